@@ -1,0 +1,1 @@
+"""Petersen and Poon (2011): clustering short texts through a small background."""

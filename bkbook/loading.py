@@ -1,0 +1,34 @@
+"""Opening a saved model of any kind."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import bkbook
+from bkbook import storage
+
+_KINDS = ("BridgeClustering", "KTree", "KTreeClustering")
+
+
+def load(
+    path: storage.StrPath,
+    *,
+    encoder: Callable[[list[str]], Any] | None = None,
+    analyzer: Callable[[str], Iterable[str]] | None = None,
+    memory_map: bool = False,
+) -> Any:
+    """Open a model that `save` wrote. Nothing in the file is unpickled or run.
+
+    Args:
+        encoder: The encoder that a bridge model was fitted with. A file cannot hold a function,
+            so it is given again here and checked against a stored probe.
+        analyzer: Likewise, for a model fitted with an analyser function of your own.
+        memory_map: Leave a K-tree's vectors on disk.
+    """
+    saved = storage.read(path, memory_map=("vectors",) if memory_map else ())
+    if saved.kind not in _KINDS:
+        raise ValueError(f"{path} holds a {saved.kind!r}, not one of {', '.join(_KINDS)}.")
+    with storage.reporting_damage(path):
+        model = getattr(bkbook, saved.kind)._from_saved(saved)
+    if saved.kind == "BridgeClustering":
+        model._attach(encoder, analyzer)
+    return model

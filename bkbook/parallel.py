@@ -1,0 +1,58 @@
+"""Compiled kernels, the threads that run them, and progress bars."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import joblib
+import numba
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a serial function that releases the GIL.
+
+    Threads come from `thread_map`, since numba's own OpenMP layer kills forked children.
+    There is no fastmath: it reorders sums, and results would differ between CPUs.
+    """
+    try:
+        return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+    except RuntimeError:  # no cache folder is writable
+        return numba.njit(function, nogil=True, error_model="numpy")
+
+
+def thread_count() -> int:
+    """All cores, or fewer if NUMBA_NUM_THREADS says so."""
+    cores = joblib.cpu_count()
+    return max(1, min(cores, int(os.environ.get("NUMBA_NUM_THREADS", cores))))
+
+
+def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Apply a function to independent items on all cores, keeping their order."""
+    items = list(items)
+    threads = min(thread_count(), len(items))
+    if threads <= 1:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, items))
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Cut `range(count)` into slices of `size`; the last may be shorter."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def progress(
+    items: Iterable[Item], description: str, total: int | None = None, unit: str = "it"
+) -> Iterable[Item]:
+    """Show a bar on slow work in a terminal or notebook, unless BKBOOK_PROGRESS is 0."""
+    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    if not watched or os.environ.get("BKBOOK_PROGRESS") == "0":
+        return items
+    from tqdm.auto import tqdm
+
+    return tqdm(items, desc=description, total=total, unit=unit, delay=1, leave=False)

@@ -1,0 +1,47 @@
+"""The book's look: one colour-blind-safe palette, in which each method keeps its colour."""
+
+import matplotlib as mpl
+import pandas as pd
+from cycler import cycler
+
+# Okabe and Ito's colours.
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, PURPLE, YELLOW, BLACK, GREY = "#56B4E9", "#CC79A7", "#F0E442", "#222222", "#8C8C8C"
+PALETTE = [BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, YELLOW]
+
+COLOURS = {
+    "bag of words, cosine": ORANGE,
+    "bag of words, Jaccard": YELLOW,
+    "bag of words, Euclidean": GREY,
+    "Bridging space, cosine": SKY,
+    "Bridging space, Jaccard": PURPLE,
+    "Bridging space, Euclidean": BLACK,
+    "bridge function": BLUE,
+    "bridge function, refined": GREEN,
+    "K-tree": BLUE,
+    "K-tree, refined": GREEN,
+    "k-means": VERMILION,
+    "random": GREY,
+}
+
+
+def use_style() -> None:
+    """Draw figures and print tables as the book does."""
+    mpl.rcParams.update(
+        {
+            "axes.prop_cycle": cycler(color=PALETTE),
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "axes.titlesize": 11,
+            "figure.constrained_layout.use": True,
+            "figure.dpi": 100,
+            "figure.figsize": (7, 3.8),
+            "figure.titlesize": 12,
+            "font.size": 10,
+            "legend.frameon": False,
+        }
+    )
+    pd.set_option("display.precision", 3)
+    pd.set_option("display.max_colwidth", 110)
+    pd.set_option("display.max_columns", 30)
+    pd.set_option("display.width", 160)

@@ -1,0 +1,1 @@
+"""Tools for the book's authors. The Makefile runs them."""

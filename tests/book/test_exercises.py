@@ -1,0 +1,90 @@
+"""Solutions pass, blanks fail, and the checks judge the other answers in answers/ rightly."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import nbformat
+import pytest
+
+from tools.chapters import CHAPTERS, missing_data, number, tags
+from tools.needs_data import skip_if_missing
+from tools.students import EXERCISES, assignment, blanked, exercise_cells
+
+TEACHING = [chapter for chapter in CHAPTERS if exercise_cells(chapter)]
+each_chapter = pytest.mark.parametrize("chapter", TEACHING, ids=number)
+HEADING = re.compile(
+    r"### Exercise (\d+\.\d+) \((predict, then run|implement|prove|break the method|investigate)\)"
+)
+
+
+def exercises(chapter):
+    """(number, kind, cells) for each exercise; the set-up before the first has no number."""
+    found = [(None, None, [])]
+    for cell in exercise_cells(chapter):
+        if cell.cell_type == "markdown" and (heading := HEADING.match(cell.source)):
+            found.append((*heading.groups(), []))
+        found[-1][2].append(cell)
+    return found
+
+
+def run(cells, names, answer=None):
+    for cell in cells:
+        if cell.cell_type == "code":
+            exec(answer if answer is not None and "solution" in tags(cell) else cell.source, names)
+    plt.close("all")
+
+
+def test_every_chapter_has_exercises():
+    assert TEACHING == CHAPTERS
+
+
+@each_chapter
+def test_exercises_are_of_mixed_kinds_and_each_is_solved(chapter):
+    listed = exercises(chapter)[1:]
+    assert [name for name, _, _ in listed] == [
+        f"{int(number(chapter))}.{position + 1}" for position in range(len(listed))
+    ]
+    assert len({kind for _, kind, _ in listed}) >= 2
+    for name, _, cells in listed:
+        roles = [tag for cell in cells for tag in tags(cell)]
+        assert "solution" in roles or "answer" in roles, name
+        assert roles.count("solution") == roles.count("check") <= 1, name
+
+
+@each_chapter
+def test_checks_accept_right_answers_and_reject_blank_and_wrong_ones(chapter):
+    skip_if_missing(missing_data(chapter))
+    answers = Path(__file__).parent / "answers" / f"{number(chapter)}.toml"
+    others = tomllib.loads(answers.read_text(encoding="utf-8"))
+    names = {}
+    for name, _, cells in exercises(chapter):
+        for solution in [cell.source for cell in cells if "solution" in tags(cell)]:
+            with pytest.raises(NotImplementedError):
+                run(cells, dict(names), blanked(solution))
+            tried = others.pop(name)
+            assert tried["wrong"], f"{name} has no wrong answer to try"
+            for wrong in tried["wrong"]:
+                with pytest.raises(AssertionError, match=re.escape(wrong["says"])):
+                    run(cells, dict(names), wrong["code"])
+            for right in tried.get("right", []):
+                run(cells, dict(names), right["code"])
+        run(cells, names)
+    assert not others, "answers to exercises that do not exist"
+
+
+@each_chapter
+def test_student_copy_is_current_and_holds_no_solution(chapter):
+    copy = nbformat.read(EXERCISES / f"{chapter.stem}.ipynb", 4)
+    assert copy == assignment(chapter), "run `make chapters`"
+    text = "\n".join(cell.source for cell in copy.cells)
+    assert "SOLUTION" not in text
+    for cell in exercise_cells(chapter):
+        if {"solution", "answer"} & set(tags(cell)):
+            assert cell.source not in text
+    assert not any(cell.get("outputs") for cell in copy.cells)
+
+
+def test_no_stray_student_copies():
+    assert {path.stem for path in EXERCISES.glob("*.ipynb")} == {path.stem for path in TEACHING}
