@@ -1,0 +1,115 @@
+"""CSV and TSV, with whichever separator the file uses."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from bkbook.readers.grid import SAMPLE_ROWS, Row, as_table, filled_rows, split_header
+from bkbook.readers.source import OptionNeeded
+
+_SEPARATORS = "\t,;|"
+_NO_SEPARATOR = "\x1f"  # one column, whose texts may hold bare commas
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
+_SAMPLE_CHARACTERS = 1_000_000
+
+
+class Layout(NamedTuple):
+    """How well a separator divides the first rows. The better layout is the greater."""
+
+    agreement: float  # the share of rows that have the commonest width
+    width: int
+    separator: str
+    is_spaced: bool  # a space follows each separator in the first row
+
+
+def read_delimited(
+    text: str, name: str, separator: str | None, header_row: int | None, quoting: str
+) -> pd.DataFrame:
+    """Parse a table, every cell as the string that was typed."""
+    if hint := _EXCEL_HINT.match(text):
+        text, separator = text[hint.end() :], separator or hint[1]
+    found = layouts(text, header_row, separator or _SEPARATORS)
+    if len(found) > 1 and found[0][:2] == found[1][:2] and found[0].separator != "\t":
+        problem = f"{name} divides as well at {found[0].separator!r} as at {found[1].separator!r}."
+        raise OptionNeeded(problem, "separator", "to choose")
+    separator = found[0].separator if found else separator or _NO_SEPARATOR
+    dialect = {
+        "delimiter": separator,
+        "skipinitialspace": bool(found) and found[0].is_spaced,
+        "quoting": csv.QUOTE_NONE if quoting == "none" else csv.QUOTE_MINIMAL,
+    }
+    rows = list(filled_rows(_rows(text, name, header_row, strict=True, **dialect)))
+    names, rows = split_header(rows, header_row, name)
+    _check_widths(rows, len(names), name, separator)
+    return as_table(names, rows, "")
+
+
+def layouts(text: str, header_row: int | None, separators: str = _SEPARATORS) -> list[Layout]:
+    """The separators that divide the header or most rows, best first."""
+    found = []
+    for separator in separators:
+        dialect = {"delimiter": separator, "skipinitialspace": True}
+        parsed = _rows(text[:_SAMPLE_CHARACTERS], "the table", header_row, **dialect)
+        rows = list(islice(filled_rows(parsed), SAMPLE_ROWS))
+        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+        if not widths:
+            continue
+        width, count = widths.most_common(1)[0]
+        may_have_title = not header_row and 2 * count > len(rows) - 1
+        if len(rows[0].cells) > 1 or may_have_title:
+            first = next(islice(io.StringIO(text, newline=""), rows[0].number - 1, None))
+            is_spaced = first.count(separator) == first.count(f"{separator} ") > 0
+            found.append(Layout(count / len(rows), width, separator, is_spaced))
+    return sorted(found, key=lambda layout: layout[:2], reverse=True)
+
+
+def _rows(text: str, name: str, header_row: int | None, **dialect: Any) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
+    skipped = max((header_row or 0) - 1, 0)
+    reader = csv.reader(islice(io.StringIO(text, newline=""), skipped, None), **dialect)
+    number = skipped + 1
+    try:
+        for cells in reader:
+            yield Row(number, cells)
+            number = skipped + reader.line_num + 1
+    except csv.Error:
+        raise OptionNeeded(
+            f"Line {number} of {name} opens a quotation mark that does not close with its field.",
+            "quoting",
+            "with 'none' if quotation marks in this file are ordinary text",
+        ) from None
+
+
+def _check_widths(rows: list[Row], named: int, name: str, separator: str) -> None:
+    """A stray separator or line break moves text into the wrong column: never let it pass."""
+    if not rows:
+        return
+    usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    for number, cells in rows:
+        if len(cells) > max(named, usual) or "".join(cells[named:]).strip():
+            raise ValueError(
+                f"Line {number} of {name} has {len(cells)} fields, but the header has {named}. "
+                f"Name every column, and put double quotes round a text that holds {separator!r}."
+            )
+    if short := [row.number for row in rows if len(row.cells) < min(named, usual)]:
+        warnings.warn(
+            f"{name} has fewer fields than its header on {len(short):,} of its lines, first on "
+            f"line {short[0]}. The missing cells were left empty.",
+            stacklevel=4,
+        )
+    if separator == "\t":
+        for number, cells in rows:
+            if any("\t" in cell and "\n" in cell for cell in cells):
+                warnings.warn(
+                    f"The quotation on line {number} of {name} holds tabs and line breaks. If it "
+                    "has swallowed other rows, use `quoting=` with 'none'.",
+                    stacklevel=4,
+                )
+                break
