@@ -42,6 +42,8 @@ bench: $(BENCH_VENV)/.installed
 $(BENCH_VENV)/.installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(BENCH_VENV)
 	$(BENCH_VENV)/bin/python -m pip install --quiet -c requirements.txt -e ".[peers]"
+	@# The GSDMM peer asks for an old scikit-learn, but works with the pinned one.
+	$(BENCH_VENV)/bin/python -m pip install --quiet --no-deps tweetopic==0.4.0
 	@touch $@
 
 $(VENV)/.installed: requirements.txt pyproject.toml

@@ -54,7 +54,8 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 def write(path: StrPath, saved: Saved) -> None:
     """Save dense and sparse arrays with their header. Equal models give equal bytes."""
-    dense, shapes = {}, {}
+    dense: dict[str, Any] = {}
+    shapes = {}
     for name, values in saved.arrays.items():
         if sparse.issparse(values):
             values, shapes[name] = values.tocsr(), values.shape

@@ -1,0 +1,116 @@
+"""Texts as vectors of term weights."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from bkbook.bridging.matrices import unit_rows, with_values
+from bkbook.text import Analyzer, Counts, align, count_terms, split_words
+from bkbook.validation import as_texts
+
+Analyse = Callable[[str], Iterable[str]]
+WEIGHTINGS = ("tf-idf", "counts")
+# Numbers and lone letters keep "vitamin C" from "vitamin D", but more often they are noise.
+_MINOR_TERM_WEIGHT = 0.5
+
+
+class BagOfWords(TransformerMixin, BaseEstimator):
+    """Turn texts into sparse vectors with a column for each term.
+
+    Args:
+        weighting: "counts", or "tf-idf": (1 + log count) × (1 + log((1 + n) / (1 + df))), where
+            df of the n texts hold the term. Under "tf-idf", numbers and lone letters count half.
+        unit_length: Scale each vector to length 1.
+        analyzer: An `Analyzer`, or any function from a text to its terms. English by default.
+
+    Attributes:
+        terms_: The columns' terms, sorted.
+        term_weights_: The factor by which each term's count is weighted.
+    """
+
+    def __init__(
+        self,
+        weighting: str = "tf-idf",
+        *,
+        unit_length: bool = True,
+        analyzer: Analyse | None = None,
+    ):
+        self.weighting = weighting
+        self.unit_length = unit_length
+        self.analyzer = analyzer
+
+    def fit(self, texts: Iterable[Any], y: Any = None) -> Self:
+        """Learn the terms and their weights."""
+        self.fit_counts(texts)
+        return self
+
+    def fit_transform(self, texts: Iterable[Any], y: Any = None) -> sparse.csr_array:
+        """Learn the terms and their weights, and return the texts' vectors."""
+        return self.weigh(self.fit_counts(texts))
+
+    def transform(self, texts: Iterable[Any]) -> sparse.csr_array:
+        """The vectors of any texts. Terms that `fit` did not see are dropped."""
+        return self.weigh(self.counts(texts))
+
+    def fit_counts(self, texts: Iterable[Any]) -> sparse.csr_array:
+        """Learn the terms and their weights, and return the texts' raw counts."""
+        if self.weighting not in WEIGHTINGS:
+            raise ValueError(f"weighting must be 'tf-idf' or 'counts'; got {self.weighting!r}.")
+        texts = as_texts(texts)
+        counts = self._count(texts)
+        if not counts.terms:
+            raise ValueError(why_no_terms(texts, self.analyzer))
+        weights = np.ones(len(counts.terms))
+        if self.weighting == "tf-idf":
+            holders = np.bincount(counts.matrix.indices)
+            n_texts = np.count_nonzero(np.diff(counts.matrix.indptr))  # empty rows change nothing
+            weights += np.log((1 + n_texts) / (1 + holders))
+            weights[[_is_minor(term) for term in counts.terms]] *= _MINOR_TERM_WEIGHT
+        self.terms_ = counts.terms
+        self.term_weights_ = weights.astype(np.float32)
+        return counts.matrix
+
+    def counts(self, texts: Iterable[Any]) -> sparse.csr_array:
+        """The raw counts of the fitted terms in any texts."""
+        check_is_fitted(self)
+        column_of = {term: column for column, term in enumerate(self.terms_)}
+        return align(self._count(as_texts(texts)), column_of)
+
+    def weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
+        """Turn raw counts of the fitted terms into float32 vectors."""
+        rows = damped(counts) if self.weighting == "tf-idf" else counts
+        rows = with_values(rows, rows.data * self.term_weights_[rows.indices])
+        return unit_rows(rows) if self.unit_length else rows
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The columns' terms."""
+        return np.array(self.terms_, dtype=object)
+
+    def _count(self, texts: list[str]) -> Counts:
+        if self.analyzer is not None and not callable(self.analyzer):
+            raise ValueError(f"analyzer must be an Analyzer or a function; got {self.analyzer!r}.")
+        return count_terms(texts, self.analyzer or Analyzer())
+
+
+def damped(counts: sparse.csr_array) -> sparse.csr_array:
+    """1 + log(count): a word's second use says less than its first."""
+    return with_values(counts, 1 + np.log(counts.data))
+
+
+def why_no_terms(texts: list[str], analyzer: Analyse | None) -> str:
+    """Name the filter that left these texts without a single term."""
+    if not texts:
+        return "There are no texts."
+    if not any(map(split_words, texts)):
+        return "The texts hold no words: they are empty, or only punctuation."
+    if analyzer is None or isinstance(analyzer, Analyzer):
+        return "Every word of the texts is a stop word. Analyzer(stop_words=[]) keeps them."
+    return "The analyzer function returned no terms for any text."
+
+
+def _is_minor(term: str) -> bool:
+    return term.isascii() and (len(term) == 1 or term.isdigit())
