@@ -1,0 +1,114 @@
+"""Streaming XML files out of folders and tar archives, with nothing unpacked to disk."""
+
+import errno
+import lzma
+import os
+import tarfile
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from bkbook.storage import StrPath
+
+LARGEST_FILE = 64_000_000  # bytes
+_BATCH_BYTES = 16_000_000
+_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz")
+
+Source = StrPath | Iterable[StrPath]
+
+
+class XmlFile(NamedTuple):
+    name: str
+    content: bytes
+
+
+class BadFile(NamedTuple):
+    """A file that was skipped, and why."""
+
+    name: str
+    reason: str
+
+
+def read_files(source: Source) -> Iterator[XmlFile | BadFile]:
+    """Each XML file, at any depth: a folder's in order of name, an archive's as stored."""
+    paths = [Path(source)] if isinstance(source, str | os.PathLike) else list(map(Path, source))
+    for path in paths:
+        if not path.exists():
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+    return (file for path in paths for file in _at_least_one(path))
+
+
+def batches(files: Iterable[XmlFile | BadFile], size: int) -> Iterator[list[XmlFile | BadFile]]:
+    """Group files by `size`, or fewer where they are large."""
+    batch, weight = [], 0
+    for file in files:
+        batch.append(file)
+        weight += len(file[1])
+        if len(batch) == size or weight >= _BATCH_BYTES:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch
+
+
+def _at_least_one(path: Path) -> Iterator[XmlFile | BadFile]:
+    files = _in_folder(path) if path.is_dir() else _in_file(path)
+    if (first := next(files, None)) is None:
+        raise ValueError(f"{path} holds no .xml file.")
+    yield first
+    yield from files
+
+
+def _is_named(name: str, endings: str | tuple[str, ...]) -> bool:
+    # macOS packs each file's attributes beside it, as ._NAME.
+    return name.lower().endswith(endings) and not os.path.basename(name).startswith("._")
+
+
+def _in_folder(folder: Path) -> Iterator[XmlFile | BadFile]:
+    for name in sorted(os.listdir(folder)):
+        path = folder / name
+        if path.is_dir():
+            if not folder.resolve().is_relative_to(path.resolve()):  # a link back up the tree
+                yield from _in_folder(path)
+        elif _is_named(name, (".xml", *_ARCHIVES)):
+            yield from _in_file(path)
+
+
+def _in_file(path: Path) -> Iterator[XmlFile | BadFile]:
+    if not _is_named(path.name, ".xml"):
+        yield from _in_archive(path)
+        return
+    try:
+        with open(path, "rb") as file:
+            yield _read(str(path), file, path.stat().st_size)
+    except OSError as error:
+        yield BadFile(str(path), f"cannot be read: {error.strerror}")
+
+
+def _in_archive(path: Path) -> Iterator[XmlFile | BadFile]:
+    if not tarfile.is_tarfile(path):
+        raise ValueError(f"{path} is not an .xml file, a folder or a tar archive.")
+    try:
+        with tarfile.open(path) as archive:
+            while member := archive.next():
+                archive.members.clear()  # type: ignore[attr-defined]  # or it lists millions
+                if member.isdir() or not _is_named(member.name, ".xml"):
+                    continue
+                name = f"{path}:{member.name}"
+                if member.isfile() and (file := archive.extractfile(member)):
+                    yield _read(name, file, member.size)
+                else:
+                    yield BadFile(name, "is a link, not a file")
+            # tarfile takes a broken or missing header for the end, which is really marked by zeros.
+            ending = archive.fileobj.read(LARGEST_FILE)
+            if not ending or any(ending):
+                raise EOFError("no end-of-archive mark")
+    except (tarfile.TarError, EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+        raise ValueError(f"{path} is damaged or cut off ({error}).") from None
+
+
+def _read(name: str, file: IO[bytes], size: int) -> XmlFile | BadFile:
+    if size > LARGEST_FILE:
+        return BadFile(name, f"is larger than the limit of {LARGEST_FILE // 10**6} MB")
+    return XmlFile(name, file.read(size))

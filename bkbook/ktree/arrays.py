@@ -1,0 +1,157 @@
+"""The memory behind a K-tree: its arrays, how they grow, and how they are rebuilt."""
+
+import tempfile
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from bkbook.ktree import kernels
+from bkbook.ktree.kernels import NODE, NONE, ROOT, SLOT
+from bkbook.parallel import blocks, thread_map
+from bkbook.storage import StrPath
+
+_BLOCK = 2048  # rows that a thread takes at a time
+
+
+class Arrays:
+    """A tree's arrays, which `kernels` describes. Each has spare room at its end.
+
+    The vectors and every record's parent decide all the rest, so those are all that is saved.
+    """
+
+    nodes: np.ndarray
+    sums: np.ndarray
+    centroids: np.ndarray
+    slots: np.ndarray
+
+    def __init__(self, width: int, folder: StrPath | None):
+        self.width, self.folder = width, folder
+        self.vectors = np.zeros((0, width), np.int16)
+        self.n_vectors = 0
+        self.rebuild(np.array([NONE, ROOT]), np.zeros(0, np.int64))
+
+    @property
+    def all(self) -> tuple[np.ndarray, ...]:
+        """The leading arguments of the kernels that change a tree."""
+        return self.nodes, self.sums, self.centroids, self.slots, self.vectors
+
+    @property
+    def depth(self) -> int:
+        return int(self.nodes["height"][ROOT])
+
+    @property
+    def parents(self) -> np.ndarray:
+        return self.nodes["parent"][: self.n_nodes]
+
+    @property
+    def leaves(self) -> np.ndarray:
+        """Each vector's leaf, or NONE."""
+        return self.slots["parent"][: self.n_vectors]
+
+    def entries(self, node: int) -> np.ndarray:
+        return kernels.entries(self.nodes, self.slots, node)
+
+    def ancestors(self, height: int) -> np.ndarray:
+        """Each vector's node at this height, or NONE."""
+        nodes = self.leaves
+        for _ in range(height):
+            nodes = np.where(nodes == NONE, NONE, self.parents[nodes])
+        return nodes
+
+    def descend(self, vectors: np.ndarray, rows: np.ndarray, height: int) -> np.ndarray:
+        """The node at this height that each of these rows reaches; NONE for the other rows."""
+        reached = np.full(len(vectors), NONE)
+        send = partial(kernels.descend, self.nodes, self.centroids, vectors)
+        thread_map(lambda part: send(rows[part], height, reached), blocks(len(rows), _BLOCK))
+        return reached
+
+    def first_copies(self) -> np.ndarray:
+        """For each vector, the id of the first that equals it."""
+        hashes = np.empty(self.n_vectors, np.int64)
+        multipliers = np.random.default_rng(0).integers(2**63, size=self.width)
+        thread_map(
+            lambda rows: kernels.fingerprints(self.vectors[rows], multipliers, hashes[rows]),
+            blocks(self.n_vectors, _BLOCK),
+        )
+        _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
+        return first[group]
+
+    def reserve_vectors(self, count: int) -> None:
+        if count > len(self.vectors):
+            shape = (max(count, len(self.vectors) * 3 // 2), self.width)
+            self.vectors = _moved(self.vectors[: self.n_vectors], self._blank_vectors(shape))
+        if count > len(self.slots):
+            self.slots = _moved(self.slots, np.zeros(len(self.vectors), SLOT))
+
+    def reserve_nodes(self) -> None:
+        """Make room for the splits of one insertion."""
+        if self.n_nodes + self.depth + 2 > len(self.nodes):
+            room = self.n_nodes * 3 // 2 + self.depth + 2
+            self.nodes = _moved(self.nodes, np.zeros(room, NODE))
+            self.sums = _moved(self.sums, np.zeros((room, self.width)))
+            self.centroids = _moved(self.centroids, np.zeros((room, self.width), np.int16))
+
+    def rebuild(self, parents: np.ndarray, leaves: np.ndarray) -> None:
+        """Start again from each node's parent and each vector's leaf, dropping what is empty."""
+        parents, leaves, heights = pruned(parents, leaves)
+        self.n_nodes, room = len(parents), len(parents) * 5 // 4
+        self.nodes, self.slots = np.zeros(room, NODE), np.zeros(len(self.vectors), SLOT)
+        self.sums = np.zeros((room, self.width))
+        self.centroids = np.zeros((room, self.width), np.int16)
+        self.parents[:], self.leaves[:] = parents, leaves
+        self.nodes["height"][: self.n_nodes] = heights
+        kernels.link(self.nodes[: self.n_nodes], self.slots[: self.n_vectors])
+        for height in range(self.depth):
+            level = np.flatnonzero(heights == height)
+            parts = [level[part] for part in blocks(len(level), 256)]
+            thread_map(partial(kernels.total, *self.all), parts)
+
+    def _blank_vectors(self, shape: tuple[int, int]) -> np.ndarray:
+        if self.folder is None:
+            return np.zeros(shape, np.int16)
+        with tempfile.TemporaryFile(dir=self.folder) as file:  # it lasts as long as its mapping
+            # Written out in full, since a mapping that meets a full disk kills the process.
+            for rows in blocks(shape[0], _BLOCK):
+                file.write(bytes(2 * shape[1] * (rows.stop - rows.start)))
+            file.flush()
+            return np.asarray(np.memmap(file, np.int16, "r+", shape=shape))
+
+
+def pruned(parents: np.ndarray, leaves: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Renumber a tree without its empty nodes and lone top nodes. Also gives the nodes' heights."""
+    levels = [np.unique(leaves[leaves != NONE])]
+    if not len(levels[0]):
+        return np.array([NONE, ROOT]), leaves, np.array([1, 0])
+    while len(levels) < 2 or len(levels[-1]) > 1:
+        levels.append(np.unique(parents[levels[-1]]))
+        if levels[-1][0] < 0 or sum(map(len, levels)) > len(parents):
+            raise ValueError("the nodes do not form a balanced tree")
+    kept = np.concatenate([levels[-1], np.sort(np.concatenate(levels[:-1]))])
+    if len(np.unique(kept)) < len(kept) or levels[0][0] < 0:
+        raise ValueError("the nodes do not form a balanced tree")
+    new_number = np.full(len(parents) + 1, NONE)  # the spare last entry is the one NONE indexes
+    new_number[kept] = np.arange(len(kept))
+    heights = np.zeros(len(kept), np.int64)
+    for height, level in enumerate(levels):
+        heights[new_number[level]] = height
+    return np.append(NONE, new_number[parents[kept[1:]]]), new_number[leaves], heights
+
+
+def quantise(X: Any, out: np.ndarray) -> np.ndarray:
+    """Write the rows of `X`, dense or sparse, into `out` as the tree holds them."""
+
+    def convert(rows: slice) -> bool:
+        block = X[rows].toarray() if sparse.issparse(X) else X[rows]
+        with np.errstate(over="ignore"):
+            return kernels.quantise(np.require(block, np.float32, ["C", "A", "W", "E"]), out[rows])
+
+    if not all(thread_map(convert, blocks(X.shape[0], _BLOCK))):
+        raise ValueError("The vectors hold NaN, infinity or a number too large for float32.")
+    return out
+
+
+def _moved(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    new[: len(old)] = old
+    return new

@@ -1,0 +1,138 @@
+"""Random Indexing: a document as the weighted sum of its terms' random codes."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from bkbook.ktree.vectors import as_rows, as_seed, as_weights
+from bkbook.parallel import blocks, kernel, thread_map
+from bkbook.validation import whole_number
+
+MOST_COMPONENTS = 2**16  # a position in a code is a uint16
+
+
+class RandomIndexing(TransformerMixin, BaseEstimator):
+    """Equation 1, R = D I: project term weights through sparse ternary index vectors.
+
+    An index vector depends only on the parameters and its term, never on the data, so shards of a
+    collection and later documents all land in one space. Rows are not normalised.
+
+    Args:
+        n_components: Dimensions of the result, up to 65,536.
+        density: The share of an index vector that is not zero. Half of those entries are +1 and
+            half -1, with at least one of each.
+        namespace: Keeps vocabularies apart: the tag "person" must not get the word's code.
+        random_state: The seed of every index vector.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 1000,
+        *,
+        density: float = 0.1,
+        namespace: str = "words",
+        random_state: int | None = 0,
+    ):
+        self.n_components = n_components
+        self.density = density
+        self.namespace = namespace
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, *, terms: Iterable[str] | None = None) -> Self:
+        """Draw an index vector for each column, from its name in `terms` or else its number."""
+        if y is not None and _names_columns(y, X):
+            raise ValueError("The second argument is ignored. To name the columns, write terms=…")
+        width = as_rows(X).shape[1]
+        seed = as_seed(self.random_state)
+        keys = self._hashed(range(width) if terms is None else terms, seed, width)
+        return self._fit_keys(keys, seed)
+
+    def transform(self, X: Any, *, terms: Iterable[str] | None = None) -> np.ndarray:
+        """Dense float32 vectors. `terms` names the columns if they are not the fitted ones."""
+        check_is_fitted(self)
+        weights = as_weights(X, self.n_features_in_ if terms is None else None)
+        codes, width = self._codes, self._width
+        if terms is not None:
+            codes = self._drawn(self._hashed(terms, self._seed, weights.shape[1]))
+            width = self.n_components
+        vectors = np.empty((weights.shape[0], width), np.float32)
+
+        def project(rows: slice) -> None:
+            _project(
+                weights.indptr[rows.start :], weights.indices, weights.data, codes, vectors[rows]
+            )
+
+        thread_map(project, blocks(len(vectors), 1024))
+        return vectors
+
+    def index_vectors(self, terms: Iterable[str]) -> np.ndarray:
+        """The index vectors of these terms, as rows of +1, 0 and -1. No fitting is needed."""
+        seed = self._seed if hasattr(self, "_seed") else as_seed(self.random_state)
+        codes = self._drawn(self._hashed(terms, seed))
+        vectors = np.zeros((len(codes), self.n_components), np.float32)
+        np.put_along_axis(vectors, codes, np.resize([1, -1], codes.shape[1]), axis=1)
+        return vectors
+
+    def _fit_keys(self, keys: np.ndarray, seed: int) -> Self:
+        self._codes, self._keys, self._width = self._drawn(keys), keys, self.n_components
+        self._seed, self.n_features_in_ = seed, len(keys)
+        return self
+
+    def _hashed(self, terms: Iterable[Any], seed: int, width: int | None = None) -> np.ndarray:
+        if isinstance(terms, str | dict | set):
+            raise ValueError("terms must be a list that names the columns in order.")
+        prefix = f"{seed}\0{self.namespace}\0"
+        digests = [blake2b(f"{prefix}{term}".encode(), digest_size=8).digest() for term in terms]
+        if width not in (None, len(digests)):
+            raise ValueError(f"There are {len(digests)} terms for {width} columns.")
+        return np.frombuffer(b"".join(digests), "<u8").astype(np.uint64)
+
+    def _drawn(self, keys: np.ndarray) -> np.ndarray:
+        """For each key, the places of its code's entries: +1, -1, +1, -1 and so on."""
+        width = whole_number(self.n_components, "n_components", 2)
+        if width > MOST_COMPONENTS:
+            raise ValueError(f"n_components can be {MOST_COMPONENTS:,} at most; got {width:,}.")
+        if not 0 < self.density <= 1:
+            raise ValueError(f"density must be above 0 and at most 1; got {self.density!r}.")
+        pairs = min(max(1, round(width * self.density / 2)), width // 2)
+        codes = np.empty((len(keys), 2 * pairs), np.uint16)
+        thread_map(lambda rows: _draw(keys[rows], width, codes[rows]), blocks(len(keys), 16_384))
+        return codes
+
+
+def _names_columns(y: Any, X: Any) -> bool:
+    return len(y) == np.shape(X)[-1] != np.shape(X)[0]
+
+
+@kernel
+def _draw(keys: np.ndarray, width: int, codes: np.ndarray) -> None:
+    """Distinct random places for each key, from the SplitMix64 sequence that starts at it."""
+    taken_by = np.full(width, -1, np.int64)
+    for term in range(len(keys)):
+        state, filled = keys[term], 0
+        while filled < codes.shape[1]:
+            state += np.uint64(0x9E3779B97F4A7C15)
+            bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+            bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+            place = ((bits >> np.uint64(32)) * np.uint64(width)) >> np.uint64(32)
+            codes[term, filled] = place
+            filled += taken_by[place] != term
+            taken_by[place] = term
+
+
+@kernel
+def _project(
+    starts: np.ndarray, terms: np.ndarray, weights: np.ndarray, codes: np.ndarray, out: np.ndarray
+) -> None:
+    for row in range(len(out)):
+        vector = out[row]
+        vector[:] = 0
+        for entry in range(starts[row], starts[row + 1]):
+            code, weight = codes[terms[entry]], weights[entry]
+            for pair in range(len(code) // 2):
+                vector[code[2 * pair]] += weight
+                vector[code[2 * pair + 1]] -= weight
