@@ -21,7 +21,17 @@ _HOME_OF = {
     "KTreeClustering": "ktree.estimator",
     "load": "loading",
 }
-_SUBMODULES = ["checks", "datasets", "experiments", "inex", "ktree", "metrics", "plots"]
+_SUBMODULES = [
+    "checks",
+    "datasets",
+    "experiments",
+    "inex",
+    "ktree",
+    "metrics",
+    "plots",
+    "readers",
+    "report",
+]
 __all__ = [*_HOME_OF, *_SUBMODULES]
 
 

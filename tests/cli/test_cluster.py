@@ -1,0 +1,210 @@
+"""`bkbook cluster`, `assign` and `demo`, run as a user would on the samples in data/."""
+
+import csv
+import io
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import bkbook as bk
+from bkbook.cli import main
+
+SAMPLES = Path(__file__).parents[2] / "data"
+CLUSTER = "cluster tickets.csv --text subject --clusters 5"
+ADDED = ["cluster", "cluster_name", "confidence"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    for name in ("tickets.csv", "new-tickets.csv"):
+        shutil.copy(SAMPLES / name, tmp_path)
+    shutil.copytree(SAMPLES / "manuals", tmp_path / "manuals")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def run(capsys):
+    def run(command, status=0):
+        try:
+            returned = main(shlex.split(command))
+        except SystemExit as stop:
+            returned = stop.code
+        printed = capsys.readouterr()
+        assert returned == status, printed.err
+        return printed
+
+    return run
+
+
+def rows(name):
+    with open(name, newline="", encoding="utf-8") as file:
+        return list(csv.reader(file))
+
+
+def column(name, heading):
+    header, *body = rows(name)
+    return [row[header.index(heading)] for row in body]
+
+
+def labels(name="out.csv"):
+    return [int(label) for label in column(name, "cluster")]
+
+
+def files():
+    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def fitted(background):
+    with pytest.warns(UserWarning, match="label -1"):
+        return bk.BridgeClustering(5).fit(column("tickets.csv", "subject"), background=background)
+
+
+def test_the_output_is_the_input_with_the_modules_clusters(run):
+    printed = run(f"{CLUSTER} --background manuals/ --labels TEAM --out out.csv --report r.html")
+    model = fitted(bk.readers.read_background("manuals"))
+    assert rows("out.csv")[0][4:] == ADDED
+    guarded = [[f"'{c}" if c.startswith("=") else c for c in row] for row in rows("tickets.csv")]
+    assert [row[:4] for row in rows("out.csv")] == guarded != rows("tickets.csv")
+    assert labels() == model.labels_.tolist()
+    names = [model.cluster_names_[label] if label >= 0 else "" for label in labels()]
+    assert column("out.csv", "cluster_name") == names
+    confidence = [float(cell) for cell in column("out.csv", "confidence")]
+    assert confidence == pytest.approx(model.confidence_, abs=6e-4)
+    purity = bk.metrics.purity(column("tickets.csv", "team"), labels())
+    assert purity > 0.6
+    for shown in (f"purity {purity:.3f}", f"{model.coverage_:.0%} of", *model.cluster_names_):
+        assert shown in printed.out
+    assert model.cluster_names_[0] in Path("r.html").read_text("utf-8")
+
+
+def test_the_formula_guard_can_be_turned_off(run):
+    run(f"{CLUSTER} --out out.csv --no-formula-guard")
+    assert [row[:4] for row in rows("out.csv")] == rows("tickets.csv")
+
+
+def test_backgrounds_add_up_and_leave_one_obvious_text_column(run):
+    sources = "--background-column description --background manuals"
+    table = "--background new-tickets.csv --background-text description"
+    run(f"cluster tickets.csv --clusters 5 {sources} {table} --out out.csv")
+    background = [
+        *column("tickets.csv", "description"),
+        *bk.readers.read_background("manuals"),
+        *column("new-tickets.csv", "description"),
+    ]
+    assert labels() == fitted(background).labels_.tolist()
+
+
+def test_the_methods_flags_reach_the_model(run):
+    Path("stop.txt").write_text("# comment\nRouter, wifi\n")
+    method = "--links 3 --no-refine --seed 4 --language de --stop-words stop.txt"
+    run(f"{CLUSTER} --background manuals {method} --save m.bkbook")
+    model = bk.load("m.bkbook")
+    assert (model.n_links, model.refine, model.random_state) == (3, False, 4)
+    assert model.analyzer.settings() == {"language": "de", "stop_words": ["router", "wifi"]}
+    run(f"{CLUSTER} --stop-words stop.txt --save m.bkbook")
+    assert bk.load("m.bkbook").analyzer.stop_words == bk.Analyzer().stop_words | {"router", "wifi"}
+    run(f"{CLUSTER} --no-default-stop-words --save m.bkbook")
+    assert not bk.load("m.bkbook").analyzer.stop_words
+
+
+def test_an_excel_export_gives_the_clean_files_output(run):
+    run(f"{CLUSTER} --background manuals --out clean.csv")
+    with open("export.csv", "w", newline="", encoding="cp1252") as file:
+        csv.writer(file, delimiter=";").writerows([["Tickets"], [], *rows("tickets.csv")])
+    command = "cluster export.csv --text Subject --clusters 5 --background manuals --out out.csv"
+    assert "Use --encoding to" in run(command, 1).err
+    assert "Use --header-row to" in run(f"{command} --encoding cp1252", 1).err
+    run(f"{command} --encoding cp1252 --header-row 3")
+    assert Path("out.csv").read_bytes() == Path("clean.csv").read_bytes()
+
+
+def test_standard_input_to_standard_output(run, monkeypatch):
+    run(f"{CLUSTER} --out out.csv")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path("tickets.csv").read_bytes())))
+    printed = run("cluster - --text subject --clusters 5 --out -")
+    assert list(csv.reader(io.StringIO(printed.out))) == rows("out.csv")
+    assert "136 from standard input" in printed.err
+
+
+def test_a_text_file_needs_no_flags_and_nothing_is_written_unasked(run):
+    Path("lines.txt").write_text("\n".join(column("tickets.csv", "description")), "utf-8")
+    before = files()
+    assert "chosen automatically" in run("cluster lines.txt").out
+    assert files() == before
+
+
+def test_assign_gives_the_saved_models_predictions_beside_any_old_ones(run):
+    run(f"{CLUSTER} --background manuals --save m.bkbook")
+    run("assign m.bkbook new-tickets.csv --text subject --out out.csv")
+    model = fitted(bk.readers.read_background("manuals"))
+    assert labels() == model.predict(column("new-tickets.csv", "subject")).tolist()
+    assert labels()[-1] == -1
+    header, *body = csv.reader(io.StringIO(run("assign m.bkbook out.csv --text subject").out))
+    assert header[4:] == ADDED + [f"{name}_2" for name in ADDED]
+    assert all(row[4:7] == row[7:] for row in body)
+
+
+def test_demo(run, docs):
+    assert "Against 'package'" in run("demo --clusters 7 --out out.csv --no-formula-guard").out
+    assert column("out.csv", "summary") == docs.texts
+    assert bk.metrics.purity(docs.labels, labels()) > 0.55
+
+
+def test_a_warning_names_the_flag(run):
+    Path("t.csv").write_text("My bill is wrong\nNo wifi\nSlow wifi\n")
+    assert "use --header-row with 0" in run("cluster t.csv --clusters 1").err
+
+
+@pytest.mark.parametrize(
+    ("command", "says"),
+    [
+        ("cluster absent.csv", "absent.csv: No such file"),
+        ("cluster manuals", "is a folder"),
+        ("cluster tickets.csv", "--text to choose among 'id', 'subject', 'description', 'team'"),
+        ("cluster tickets.csv --text title", "no column 'title'"),
+        ("cluster - --background -", "only once"),
+        (f"{CLUSTER} --labels owner --out out.csv", "no column 'owner'"),
+        (f"{CLUSTER} --clusters 0", "auto or a whole number"),
+        (f"{CLUSTER} --clusters 500 --out out.csv", "--clusters is 500"),
+        (f"{CLUSTER} --language elvish", "No stemmer"),
+        (f"{CLUSTER} --background absent/", "absent"),
+        (f"{CLUSTER} --background new-tickets.csv", "Use --background-text to"),
+        (f"{CLUSTER} --background manuals --background-encoding ascii2", "--background-encoding"),
+        (f"{CLUSTER} --background-text description", "--background, which was not given"),
+        (f"{CLUSTER} --out manuals/../tickets.csv", "read as input"),
+        (f"{CLUSTER} --save tickets.csv", "read as input"),
+        (f"{CLUSTER} --background manuals --report manuals/account.html", "read as input"),
+        (f"{CLUSTER} --out out.csv --report out.csv", "both named"),
+        (f"{CLUSTER} --out out.csv --report absent/r.html", "folder does not exist"),
+        (f"{CLUSTER} --out out.csv --save manuals", "is a folder"),
+        (f"{CLUSTER} --out out.pdf", "must end in"),
+        (f"{CLUSTER} --report -", "Only --out"),
+        ("assign tickets.csv new-tickets.csv", "not a bkbook model"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_no_file(run, command, says):
+    before = files()
+    printed = run(command, 2 if "--clusters 0" in command else 1)
+    *warnings, error = printed.err.splitlines()
+    assert says in error
+    assert all(line.startswith("bkbook: warning:") for line in warnings)
+    assert files() == before
+
+
+def test_an_input_is_recognised_through_a_link_or_a_redirection(run, monkeypatch):
+    Path("link.csv").hardlink_to("tickets.csv")
+    assert "read as input" in run(f"{CLUSTER} --out link.csv", 1).err
+    with open("tickets.csv") as redirected:
+        monkeypatch.setattr("sys.stdin", redirected)
+        assert "read as input" in run("cluster - --text subject --out tickets.csv", 1).err
+
+
+def test_help_imports_nothing_slow():
+    command = [sys.executable, "-X", "importtime", "-m", "bkbook", "cluster", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=SAMPLES.parent)
+    assert "--background-column" in result.stdout
+    assert "argparse" in result.stderr and "numpy" not in result.stderr
