@@ -27,6 +27,13 @@ def text_column(
     else:
         position = _obvious_position(table, {_position(table, other) for other in besides})
     column = table.iloc[:, position]
+    heading = str(column.name)
+    if _key(heading) != _key(name) and _word_count(heading) > 2:
+        warnings.warn(
+            f"{heading!r} was taken for a column's name. If it is one of the texts, use "
+            "`header_row=` with 0.",
+            stacklevel=2,
+        )
     return pd.Series(list(map(cell_text, column)), table.index, object, column.name)
 
 
@@ -87,12 +94,6 @@ def _obvious_position(table: pd.DataFrame, excluded: set[int]) -> int:
     if len(best) != 1:
         problem = "It is not obvious which column holds the texts."
         raise OptionNeeded(problem, "text", f"to choose among {_listed(table)}")
-    if _word_count(heading := str(table.columns[best[0]])) > 2:
-        warnings.warn(
-            f"{heading!r} was taken for a column's name. If it is one of the texts, use "
-            "`header_row=` with 0.",
-            stacklevel=3,
-        )
     return best[0]
 
 

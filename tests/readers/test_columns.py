@@ -39,9 +39,10 @@ def test_a_column_that_is_missing_or_repeated():
         text_column(pd.DataFrame({"Tickets": ["subject", "No wifi"]}), "subject")
 
 
-def test_a_text_taken_for_a_header_gets_a_warning():
+@pytest.mark.parametrize("name", [None, "1"])
+def test_a_text_taken_for_a_header_gets_a_warning(name):
     with pytest.warns(UserWarning, match="`header_row=` with 0"):
-        text_column(pd.DataFrame({"My bill is wrong": ["No wifi here"]}))
+        text_column(pd.DataFrame({"My bill is wrong": ["No wifi here"]}), name)
 
 
 def test_cells_become_strings():
