@@ -1,0 +1,500 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 11 · Your own texts
+#
+# A help desk exports its tickets and asks you what people write in about. You have a spreadsheet,
+# a folder of help pages and an afternoon. No loader has cleaned these files for you, and the desk
+# wants its own spreadsheet back, with one more column and nothing else changed.
+#
+# By the end you will be able to
+#
+# - read a table without changing what was typed in it;
+# - make a background from what you have, and tell whether it fits the texts;
+# - judge the clusters by reading them, and pick the texts that a person should check;
+# - hand back a table and a report, and sort next week's tickets with a saved model.
+#
+# **The samples are synthetic.** A language model wrote the tickets and the help pages for this
+# chapter, and the `team` column is model-labelled. They share more words than real ones would, so
+# the scores here show the steps and are no evidence for the method. The evidence is in
+# [chapter 05](05-replication.ipynb).
+
+# %%
+import shutil
+import tempfile
+import warnings
+from contextlib import chdir
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import bkbook as bk
+from bkbook.experiments.intervals import summarise
+from bkbook.plots.tickets import purity_by_background
+
+bk.plots.use_style()
+
+# We work on a copy of the book's samples, which is deleted when the kernel stops.
+scratch = tempfile.TemporaryDirectory()
+folder = Path(scratch.name)
+shutil.copytree("../data", folder, dirs_exist_ok=True)
+print(*(folder / "tickets.csv").read_text("utf-8").splitlines()[:2], sep="\n")
+
+# %% [markdown]
+# ## Reading a table as it was typed
+#
+# The obvious first step already does damage. pandas guesses each column's type, and ticket `007`
+# becomes ticket 7, which the desk's system has never heard of.
+
+# %%
+pd.read_csv(folder / "tickets.csv")["id"][4:7].tolist()
+
+# %% [markdown]
+# `read_table` guesses no types. It reads CSV, TSV, Excel workbooks, JSON Lines and plain lists of
+# texts, and returns an ordinary DataFrame.
+
+# %%
+tickets = bk.readers.read_table(folder / "tickets.csv")
+assert tickets["id"][6] == "007"
+tickets[4:7]
+
+# %% [markdown]
+# Real exports are less tidy. Here is the same table as a spreadsheet in Germany might save it: with
+# a title, semicolons, and the old Windows encoding.
+
+# %%
+export = "Tickets, May\r\n\r\n" + tickets.to_csv(sep=";", index=False, lineterminator="\r\n")
+(folder / "export.csv").write_bytes(export.encode("cp1252"))
+
+
+def try_reading(**options):
+    try:
+        with chdir(folder):
+            return bk.readers.read_table("export.csv", **options)
+    except ValueError as error:
+        print(error)
+
+
+try_reading()
+
+# %% [markdown]
+# Bytes do not say what their encoding is, and a wrong guess would spoil words without a sound. So
+# the reader stops, and says what it needs to know.
+
+# %%
+try_reading(encoding="cp1252")
+
+# %%
+assert try_reading(encoding="cp1252", header_row=3).equals(tickets)
+
+# %% [markdown]
+# The semicolons needed no help. Our texts are the subject lines: `text_column` finds a column in any
+# letter case, and gives a string for every row.
+
+# %%
+subjects = bk.readers.text_column(tickets, "Subject").tolist()
+len(subjects), subjects[:4]
+
+# %% [markdown]
+# ## Finding a background
+#
+# Subjects this short seldom share a word, so we link them through longer documents, as
+# [Petersen and Poon (2011)](../references.bib#petersen2011) did. The desk has two kinds.
+# Each ticket has a description, and there are the help pages.
+#
+# One help page covers many things, and as a single document it would link every ticket that touches
+# any of them. `read_background` drops the markup and cuts each file into passages, at its headings
+# and wherever a section runs long.
+
+# %%
+descriptions = bk.readers.text_column(tickets, "description").tolist()
+manuals = bk.readers.read_background(folder / "manuals")
+
+print(sorted(file.name for file in (folder / "manuals").iterdir()))
+print(len(manuals), "passages, such as:", manuals[16])
+
+# %% [markdown]
+# Your own texts will seldom come with classes to score against, so you need a sign of a good
+# background that uses none. The simplest is **coverage**: the share of the texts' terms, counting
+# repeats, that occur anywhere in the background.
+#
+# By hand: "Router flashing" and "Router dead" have four terms. A background that says only "Restart
+# the router" holds two of them, so its coverage is a half. In general, if term $w$ occurs $f_w$
+# times in the texts and $V$ is the set of the background's terms,
+#
+# $$
+# \text{coverage} = \frac{\sum_{w \in V} f_w}{\sum_w f_w}. \tag{11.1}
+# $$
+
+# %%
+analyse = bk.Analyzer()  # for another language: bk.Analyzer("german", stop_words=[...])
+
+
+def coverage(texts, background):
+    held = {term for document in background for term in analyse(document)}
+    return np.mean([term in held for text in texts for term in analyse(text)])
+
+
+assert coverage(["Router flashing", "Router dead"], ["Restart the router"]) == 0.5
+
+# %% [markdown]
+# A fitted model reports the same figure. It also warns us about two rows.
+
+# %%
+with warnings.catch_warnings(record=True) as caught:
+    warnings.simplefilter("always", UserWarning)
+    model = bk.BridgeClustering(n_clusters=5).fit(subjects, background=descriptions + manuals)
+
+assert np.isclose(model.coverage_, coverage(subjects, descriptions + manuals))
+print(caught[0].message)
+tickets[[not analyse(subject) for subject in subjects]]
+
+# %% [markdown]
+# These rows keep their places, with the label −1, so the labels still line up with the table. Having
+# looked at them, we can silence the warning.
+#
+# The samples do have classes, so we can see whether coverage was a good guide. We try each background
+# with ten seeds, and add a wrong one on purpose: SciPy's documentation.
+
+# %%
+warnings.filterwarnings("ignore", "Texts with no words")
+
+backgrounds = {
+    "none": None,
+    "SciPy's documentation": bk.datasets.load("scipy-docs").background,
+    "descriptions": descriptions,
+    "manuals": manuals,
+    "descriptions and manuals": descriptions + manuals,
+}
+fits = {
+    name: [bk.BridgeClustering(5, random_state=s).fit(subjects, background=b) for s in range(10)]
+    for name, b in backgrounds.items()
+}
+
+runs = [(name, bk.metrics.purity(tickets["team"], m.labels_)) for name in fits for m in fits[name]]
+scores = summarise(pd.DataFrame(runs, columns=["background", "purity"]), "background")
+scores["coverage"] = [coverage(subjects, documents or []) for documents in backgrounds.values()]
+scores.set_index("background")
+
+# %%
+chance = bk.metrics.purity(tickets["team"], bk.metrics.shuffled(model.labels_))
+purity_by_background(scores, chance, "On the synthetic tickets, only a background that fits helps")
+
+none, wrong, *fitting = scores.itertuples()
+assert all(row.low > max(none.high, wrong.high) + 0.2 for row in fitting)
+assert all(row.coverage > wrong.coverage > 0.4 for row in fitting)
+assert coverage(["order signal channel"], backgrounds[wrong.background]) == 1
+
+# %% [markdown]
+# With so few texts, the background does nearly all the work. Notice that even the wrong background
+# covers a good part of the terms, because "order", "signal" and "channel" mean something to SciPy
+# too. Low coverage is a reason to look for another background; high coverage is no proof of a good one.
+#
+# ## Reading the clusters
+#
+# The real test is to read them. If you cannot name a cluster from its words and typical texts,
+# neither can the help desk.
+
+# %%
+model.describe(n_words=5, n_texts=2)
+
+# %% [markdown]
+# We asked for five clusters because the desk has five teams. When you have no such number, leave
+# `n_clusters` out and the model chooses one. Take its choice as a place to start: the useful number
+# depends on what the clusters are for.
+
+# %%
+bk.BridgeClustering().fit(subjects, background=descriptions + manuals).n_clusters_
+
+# %% [markdown]
+# When a pairing surprises you, ask what made it. These two subjects have no word in common.
+
+# %%
+pair = subjects.index("Router flashing orange"), subjects.index("No internet since this morning")
+assert model.labels_[pair[0]] == model.labels_[pair[1]]
+model.explain(*pair).head(3)
+
+# %% [markdown]
+# Nobody will check every row, so which should they check? `confidence_` says how clearly each text
+# belongs to its cluster and not another. We call a placed ticket misfiled if its team is not its
+# cluster's commonest. Over the runs above with the desk's own backgrounds, here is the share misfiled
+# in each quarter of the tickets, least confident first.
+
+
+# %%
+def misfiled_by_quarter(fitted):
+    usual = tickets.groupby(fitted.labels_)["team"].transform(lambda teams: teams.mode()[0])
+    misfiled = (tickets["team"] != usual).to_numpy()
+    order = np.argsort(fitted.confidence_, kind="stable")
+    return [misfiled[rows].mean() for rows in np.array_split(order[fitted.labels_[order] >= 0], 4)]
+
+
+rates = np.mean([misfiled_by_quarter(m) for row in fitting for m in fits[row.background]], axis=0)
+assert rates[0] > 2 * rates[2:].mean() > 0
+pd.DataFrame([rates], ["share misfiled"], ["least confident", "second", "third", "most confident"])
+
+# %% [markdown]
+# Mistakes gather among the doubtful tickets, so start there. But some are made with confidence, so
+# read a few from the top of each cluster as well.
+#
+# ## Handing it back
+#
+# `add_columns` puts our columns beside the desk's, and never overwrites one of theirs. `write_table`
+# takes the format from the file's name.
+
+# %%
+names = [*model.cluster_names_, ""]  # label -1 picks the last
+found = pd.DataFrame({"cluster": model.labels_, "cluster_name": [names[c] for c in model.labels_]})
+clustered = bk.readers.add_columns(tickets, found)
+
+bk.readers.write_table(clustered, folder / "clustered.xlsx")
+bk.readers.write_table(clustered, folder / "clustered.csv")
+
+# %% [markdown]
+# One customer began a subject with `=`, and a spreadsheet would run that as a formula. A workbook can
+# mark a cell as text. CSV cannot, so there the cell gets a leading apostrophe.
+
+# %%
+row = next(row for row, subject in enumerate(subjects) if subject.startswith("="))
+for name in ("clustered.xlsx", "clustered.csv"):
+    print(f"{name:15}", bk.readers.read_table(folder / name)["subject"][row])
+
+# %% [markdown]
+# For people who would rather look than filter, the report is one page with a map of the texts and a
+# card for each cluster. It needs no network, so it can go in an email; but it quotes the texts, so
+# send it only to those who may read them. To see it, run
+# `import webbrowser; webbrowser.open((folder / "report.html").as_uri())`.
+
+# %%
+bk.report.write(folder / "report.html", model, subjects, title="Tickets, May")
+
+# %% [markdown]
+# ## Next week's tickets
+#
+# Clustering again would give new clusters with new numbers. To keep the ones that the desk has got
+# used to, we save the model and assign later tickets to it. The page on
+# [saved models](../docs/saved-models.md) says what of your text the file holds.
+
+# %%
+model.save(folder / "tickets.bkbook")
+saved = bk.load(folder / "tickets.bkbook")
+
+new = bk.readers.read_table(folder / "new-tickets.csv")
+assert (saved.predict(new["subject"]) == model.predict(new["subject"])).all()
+bk.readers.add_columns(new[["subject", "team"]], saved.assign(new["subject"]))
+
+# %% [markdown]
+# ## The same in one line
+#
+# The [command line](../docs/command-line.md) takes all these steps. In a terminal you would type
+# `bkbook` and then the words below; here we call the function behind it.
+
+# %%
+from bkbook.cli import main
+
+command = (
+    "cluster tickets.csv --background-column description --background manuals/ "
+    "--clusters 5 --labels team --out out.csv"
+)
+with chdir(folder):
+    main(command.split())
+
+assert pd.read_csv(folder / "out.csv")["cluster"].tolist() == model.labels_.tolist()
+
+# %% [markdown]
+# ## Where it breaks
+#
+# The model knows five topics, and one familiar word can be enough to send a text to one of them.
+
+# %%
+odd = [
+    "Charged for a film that would not play",
+    "Recipe for a picture-perfect birthday cake",
+    "My bill is wrong",
+    "My bill is right, thank you",
+    "Mein WLAN ist langsam",
+]
+placed = saved.assign(odd).set_axis(odd)
+assert placed["cluster"].iloc[1] != -1
+assert placed["cluster"].iloc[2] == placed["cluster"].iloc[3]
+assert placed["cluster"].iloc[4] == -1
+placed
+
+# %% [markdown]
+# - **A text gets one cluster**, even if it concerns two teams. `predict_proba` shows the runner-up.
+# - **Confidence compares the clusters with each other.** It does not say that any of them fits, so
+#   the cake is filed with the rest. A new kind of ticket will hide in the old clusters until you fit again.
+# - **Clusters follow topics, not opinions.** The complaint and the thanks go together.
+# - **Words must match.** The German ticket is about slow wifi, but nothing here says so. That needs a
+#   background in both languages, or a multilingual encoder ([chapter 10](10-beyond-the-papers.ipynb)).
+
+# %% [markdown]
+# ## Recap
+#
+# - Read cells as they were typed, and keep every row in its place, even one that cannot be clustered.
+# - A background is usually at hand: a longer column of the same table, or documents cut into passages.
+# - Coverage needs no classes. It can warn you off a background, but only reading the clusters can
+#   tell you that they are good.
+# - Check the least confident texts first. Save the model to keep the same clusters, and fit again
+#   when the topics change.
+
+# %% [markdown]
+# ## Exercises
+
+# %%
+import io
+
+import numpy as np
+import pandas as pd
+
+import bkbook as bk
+
+docs = bk.datasets.load("scipy-docs")
+
+# %% [markdown]
+# ### Exercise 11.1 (predict, then run): a round trip through pandas
+#
+# The cell below reads a small table with pandas' defaults and writes it straight back. Before you run
+# it, write down which cells will have changed. Which of the changes could you undo from the output alone?
+
+# %%
+typed = "id,country,version,subject\n007,NA,1.10,null\n012,DE,1.1,No wifi\n,FR,2,None\n"
+print(pd.read_csv(io.StringIO(typed)).to_csv(index=False, lineterminator="\n"))
+
+# %% [markdown] tags=["answer"]
+# The ids lose their zeros and, because one is missing, become floats: `7.0` and `12.0`. Namibia's
+# code `NA` and the subjects `null` and `None` are taken for missing values and come back empty.
+# Version `1.10` becomes `1.1`, the same as the row below, and `2` becomes `2.0`.
+#
+# None can be undone without knowing what was typed: the output does not say how many zeros an id
+# had, which word an empty cell held, or which `1.1` was `1.10`.
+
+# %% [markdown]
+# ### Exercise 11.2 (implement): cutting a document into passages
+#
+# Write `pack(paragraphs, limit)`. It goes through the paragraphs in order and adds each to the current
+# passage, after one space, unless that would make the passage longer than `limit` characters; then it
+# starts a new passage. A paragraph that is too long by itself becomes a passage, uncut. Return the
+# list of passages.
+
+
+# %% tags=["solution"]
+def pack(paragraphs, limit):
+    ### BEGIN SOLUTION
+    passages = []
+    for paragraph in paragraphs:
+        if passages and len(passages[-1]) + 1 + len(paragraph) <= limit:
+            passages[-1] += " " + paragraph
+        else:
+            passages.append(paragraph)
+    return passages
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+for paragraphs, limit, n_passages in [
+    (["Pay by card.", "Or by cheque.", "Restart it."], 26, 2),
+    (["Pay by card.", "Or by cheque.", "Restart it."], 25, 2),
+    (["one", "two", "six"], 7, 2),
+    (["one", "two", "six"], 6, 3),
+    (["A paragraph past the limit.", "a", "b"], 10, 2),
+    ([], 10, 0),
+]:
+    got, call = pack(paragraphs, limit), f"pack({paragraphs}, {limit})"
+    assert isinstance(got, list), f"{call} should return a list."
+    assert all(got), f"{call} returns an empty passage."
+    assert " ".join(got) == " ".join(paragraphs), f"{call} loses or changes text: {got}."
+    too_long = [passage for passage in got if len(passage) > limit and passage not in paragraphs]
+    assert not too_long, f"{call} makes {too_long}, which is too long. Does the space count?"
+    assert len(got) == n_passages, f"{call} makes {len(got)} passages, not {n_passages}."
+
+# %% [markdown]
+# ### Exercise 11.3 (break the method): full coverage, and no use
+#
+# Write `useless(texts)`, which returns a background with a coverage of 1 that is of no help: with it,
+# the paper's method must reach a purity within 0.1 of shuffled clusters on `scipy-docs`. Think about
+# what a background must tell us, beyond which words exist.
+
+
+# %% tags=["solution"]
+def useless(texts):
+    ### BEGIN SOLUTION
+    # One document links every text to every other, so it says nothing of which go together.
+    return [" ".join(texts)]
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+broken = bk.BridgeClustering(7, refine=False).fit(docs.texts, background=useless(docs.texts))
+reached = bk.metrics.purity(docs.labels, broken.labels_)
+shuffled = bk.metrics.purity(docs.labels, bk.metrics.shuffled(broken.labels_))
+assert broken.coverage_ == 1, f"The coverage is {broken.coverage_:.3f}: some terms are missing."
+assert reached < shuffled + 0.1, (
+    f"This background still helps: purity {reached:.2f}, against {shuffled:.2f} when shuffled."
+)
+
+# %% [markdown]
+# ### Exercise 11.4 (investigate): how much can be left to the machine?
+#
+# A desk could route its most confident tickets unread, and give the rest to a person. Write
+# `purity_of_surest(model, classes, share)`: the purity among that share of the texts, rounded to a
+# whole number of them, which have the highest `confidence_`. Then run the cells below. Is confidence
+# a good ranking? Is it the chance of being right?
+
+
+# %% tags=["solution"]
+def purity_of_surest(model, classes, share):
+    ### BEGIN SOLUTION
+    surest = np.argsort(-model.confidence_, kind="stable")[: round(share * len(classes))]
+    return bk.metrics.purity(np.asarray(classes)[surest], model.labels_[surest])
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+from types import SimpleNamespace
+
+toy = SimpleNamespace(
+    labels_=np.array([0, 0, 0, 0, 1, 1, 1, 1]),
+    confidence_=np.array([0.3, 0.9, 0.2, 0.8, 0.95, 0.4, 0.7, 0.35]),
+)
+bk.checks.close(
+    purity_of_surest(toy, np.array(list("baccbabc")), 0.5),
+    0.75,
+    "The purity of the surer half of eight texts",
+    {"Did you keep the least confident texts, or all of them?": 0.5},
+)
+
+# %%
+fitted = bk.BridgeClustering(7).fit(docs.texts, background=docs.background)
+shares = pd.Index([0.25, 0.5, 0.75, 1.0], name="share kept")
+ranked = np.sort(fitted.confidence_.astype(float))[::-1]
+kept = pd.DataFrame(
+    {
+        "purity": [purity_of_surest(fitted, docs.labels, share) for share in shares],
+        "mean confidence": [ranked[: round(share * len(ranked))].mean() for share in shares],
+    },
+    index=shares,
+)
+assert kept["purity"].iloc[0] > kept["purity"].iloc[-1]
+assert (kept["mean confidence"] > kept["purity"]).all()
+kept
+
+# %% [markdown] tags=["answer"]
+# As a ranking it is useful: the surest quarter is purer than the whole. But mean confidence stays
+# above purity, so it is not the chance of being right. The model is sure about its own clusters, and
+# these need not be SciPy's subpackages. A desk should set its threshold from a sample that a person
+# has checked, and not from the number itself.
+
+# %% [markdown]
+# ## References
+#
+# - [Petersen and Poon (2011)](../references.bib#petersen2011). Enhancing Short Text Clustering with Small External Repositories.
