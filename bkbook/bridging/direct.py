@@ -60,10 +60,12 @@ def best_trial(
     n_trials: int,
     random_state: int | None,
     max_passes: int = 10,
+    in_threads: bool = True,
 ) -> np.ndarray:
     """The labels of the trial with the highest I2, on similarities already checked."""
     seeds = np.random.SeedSequence(random_state).spawn(n_trials)
-    trials = thread_map(lambda seed: trial(S, n_clusters, seed, weights, max_passes), seeds)
+    each: Any = thread_map if in_threads else map
+    trials = each(lambda seed: trial(S, n_clusters, seed, weights, max_passes), seeds)
     return max(trials, key=lambda result: result[0])[1]
 
 

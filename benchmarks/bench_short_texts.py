@@ -1,0 +1,81 @@
+"""Quality and time on seven collections, against tf-idf + KMeans, GSDMM and MiniLM + KMeans."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sentence_transformers import SentenceTransformer
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from tweetopic import DMM
+
+import bkbook as bk
+from benchmarks.measure import timed
+
+COLLECTIONS = (*bk.datasets.STAND_INS, "stackoverflow", "searchsnippets", "biomedical")
+SEEDS = range(5)
+Encoder = Callable[[list[str]], np.ndarray]
+
+
+class Remembering:
+    """Encodes a text once, so that only the first seed pays for it."""
+
+    def __init__(self, encoder: Encoder):
+        self.encoder, self.vector_of = encoder, {}
+
+    def __call__(self, texts: list[str]) -> np.ndarray:
+        if new := [text for text in texts if text not in self.vector_of]:
+            self.vector_of |= zip(new, self.encoder(new), strict=True)
+        return np.array([self.vector_of[text] for text in texts])
+
+
+def k_means(vectors: Any, d: bk.datasets.Collection, seed: int) -> np.ndarray:
+    return KMeans(d.n_classes, n_init=10, random_state=seed).fit_predict(vectors)
+
+
+def tf_idf(d: bk.datasets.Collection, seed: int) -> np.ndarray:
+    return k_means(TfidfVectorizer(stop_words="english").fit_transform(d.texts), d, seed)
+
+
+def gsdmm(d: bk.datasets.Collection, seed: int) -> np.ndarray:
+    counts = CountVectorizer(analyzer=bk.Analyzer()).fit_transform(d.texts)
+    return DMM(d.n_classes, n_iterations=50, random_state=seed).fit_transform(counts).argmax(axis=1)
+
+
+def bridge(d: bk.datasets.Collection, seed: int, **settings: Any) -> np.ndarray:
+    model = bk.BridgeClustering(d.n_classes, random_state=seed, **settings)
+    return model.fit_predict(d.texts, background=d.background)
+
+
+def measure(d: bk.datasets.Collection, encode: Encoder, seeds: range) -> list[dict[str, Any]]:
+    minilm = Remembering(encode)
+    # MiniLM + KMeans comes before bkbook with the encoder, whose time would omit the texts.
+    methods = {
+        "tf-idf + KMeans": tf_idf,
+        "GSDMM": gsdmm,
+        "MiniLM + KMeans": lambda d, seed: k_means(minilm(d.texts), d, seed),
+        "bridge function": partial(bridge, refine=False),
+        "bridge function, refined": bridge,
+        "refined, with MiniLM": partial(bridge, encoder=minilm),
+    }
+    rows = []
+    for method, cluster in methods.items():
+        for seed in seeds:
+            labels, seconds = timed(partial(cluster, d, seed))
+            row = {"collection": d.name, "method": method, "seed": seed}
+            for score in (bk.metrics.purity, bk.metrics.accuracy, bk.metrics.nmi):
+                row[score.__name__] = round(score(d.labels, labels), 4)
+            if seed == 0 and method != "refined, with MiniLM":
+                row["seconds"] = round(seconds, 3)
+            rows.append(row)
+    return rows
+
+
+def run() -> list[dict[str, Any]]:
+    warnings.filterwarnings("ignore", "Texts with no words")
+    encode = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu").encode
+    warm_up = bk.datasets.load("scipy-docs")
+    measure(bk.datasets.Collection("warm-up", warm_up.texts, warm_up.labels), encode, range(1))
+    return [row for name in COLLECTIONS for row in measure(bk.datasets.load(name), encode, SEEDS)]

@@ -1,0 +1,73 @@
+"""What makes a background work: the experiment, and the documents that it needs."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from bkbook import datasets, inex, metrics
+from bkbook.bridging.estimator import BridgeClustering
+from bkbook.datasets import Collection
+from bkbook.parallel import progress
+
+Draw = Callable[[np.random.Generator], list[str] | None]
+_OPENING_WORDS = 150
+
+
+def compare_backgrounds(
+    collection: Collection,
+    backgrounds: Mapping[object, list[str] | Draw | None],
+    *,
+    n_runs: int = 5,
+    refine: bool = False,
+) -> pd.DataFrame:
+    """Cluster a collection through each background, at its true number of classes.
+
+    Args:
+        backgrounds: By name: documents; None, for the texts as their own; or a function that draws
+            documents with a NumPy generator, afresh for each run.
+        refine: As in `BridgeClustering`, but the paper's method by default.
+
+    Returns:
+        A row for each run: `collection`, `background`, `run`, `purity`, `accuracy`, `nmi` and
+        `coverage`, the share of the texts' words that the background holds.
+    """
+    rows = []
+    jobs = [(name, run) for name in backgrounds for run in range(n_runs)]
+    for name, run in progress(jobs, collection.name, unit="run"):
+        source = backgrounds[name]
+        documents = source(np.random.default_rng(run)) if callable(source) else source
+        model = BridgeClustering(collection.n_classes, refine=refine, random_state=run)
+        labels = model.fit_predict(collection.texts, background=documents)
+        scores = {
+            score.__name__: score(collection.labels, labels)
+            for score in (metrics.purity, metrics.accuracy, metrics.nmi)
+        }
+        names = {"collection": collection.name, "background": name, "run": run}
+        rows.append(names | scores | {"coverage": model.coverage_})
+    return pd.DataFrame(rows)
+
+
+@cache
+def _openings() -> tuple[str, ...]:
+    articles = inex.read_articles(datasets.fetch("inex/articles.tar.gz"))
+    return tuple(" ".join(a.text.split(None, _OPENING_WORDS)[:_OPENING_WORDS]) for a in articles)
+
+
+def wikipedia() -> list[str]:
+    """A large general background: the first 150 words of each of the 9,804 INEX articles."""
+    return list(_openings())
+
+
+def mixed_pool(name: str) -> list[str]:
+    """A stand-in's own background, shuffled among documents on other subjects.
+
+    The others are the backgrounds of the stand-ins from other sources, SciPy's docstrings and the
+    MED abstracts. The two physics collections overlap, so neither is in the other's pool.
+    """
+    others = ["news2", "forums7", "scipy-docs"] + ([] if "physics" in name else ["physics3"])
+    pool = datasets.load_med()
+    for source in dict.fromkeys([name, *others]):
+        pool += datasets.load(source).background or []
+    return [pool[row] for row in np.random.default_rng(0).permutation(len(pool))]

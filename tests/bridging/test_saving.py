@@ -1,0 +1,114 @@
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bkbook as bk
+
+SAVED = Path(__file__).parents[1] / "saved"
+both_methods = pytest.mark.parametrize("refine", [True, False])
+
+
+def letters(texts):
+    return [[text.count(letter) for letter in "aeiknrt"] for text in texts]
+
+
+@pytest.fixture
+def path(tmp_path, texts, background):
+    bk.BridgeClustering(2).fit(texts, background=background).save(tmp_path / "model.bkbook")
+    return tmp_path / "model.bkbook"
+
+
+def edit_header(path, **changes):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["bkbook.json"] = json.dumps(json.loads(members["bkbook.json"]) | changes)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+@both_methods
+def test_a_loaded_model_is_the_same_model(tmp_path, docs, refine):
+    analyzer = bk.Analyzer("porter", stop_words=["the", "function"])
+    model = bk.BridgeClustering(refine=refine, analyzer=analyzer, n_links=np.int64(5))
+    model.fit(docs.texts, background=docs.background).save(tmp_path / "first")
+    loaded = bk.load(tmp_path / "first")
+    assert (loaded.predict_proba(docs.background) == model.predict_proba(docs.background)).all()
+    assert (loaded.labels_ == model.labels_).all()
+    assert loaded.describe().equals(model.describe())
+    assert loaded.selection_.equals(model.selection_)
+    loaded.save(tmp_path / "second")
+    assert (tmp_path / "second").read_bytes() == (tmp_path / "first").read_bytes()
+    with pytest.raises(ValueError, match="saved model"):
+        loaded.explain(0, 1)
+
+
+def test_same_predictions_in_a_new_process(path, background):
+    script = (
+        f"import bkbook; print(bkbook.load({str(path)!r}).predict_proba({background}).tolist())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script])
+    assert json.loads(printed) == bk.load(path).predict_proba(background).tolist()
+
+
+@both_methods
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [("encoder", letters, lambda texts: np.ones((len(texts), 7))), ("analyzer", str.split, list)],
+)
+def test_a_function_is_given_again_and_checked(tmp_path, texts, refine, name, right, wrong):
+    model = bk.BridgeClustering(2, refine=refine, **{name: right}).fit(texts)
+    model.save(path := tmp_path / "model")
+    assert (bk.load(path, **{name: right}).predict_proba(texts) == model.predict_proba(texts)).all()
+    with pytest.raises(ValueError, match=f"needs its {name}"):
+        bk.load(path)
+    with pytest.raises(ValueError, match=f"not the {name}"):
+        bk.load(path, **{name: wrong})
+
+
+def test_a_damaged_file_is_never_misread(path, texts):
+    whole, expected = path.read_bytes(), bk.load(path).predict_proba(texts)
+    for position in range(0, len(whole), 37):
+        flipped = whole[:position] + bytes([whole[position] ^ 0xFF]) + whole[position + 1 :]
+        for content in (flipped, whole[:position]):
+            path.write_bytes(content)
+            try:
+                assert (bk.load(path).predict_proba(texts) == expected).all()
+            except ValueError as error:
+                assert "damaged" in str(error)
+
+
+def test_a_newer_format_is_refused(path):
+    edit_header(path, format=99)
+    with pytest.raises(ValueError, match="newer version"):
+        bk.load(path)
+
+
+def test_another_stemmer_gets_a_warning(path):
+    edit_header(path, stemmer="2.2.0")
+    with pytest.warns(UserWarning, match="PyStemmer 2.2.0"):
+        bk.load(path)
+
+
+def test_a_failed_save_leaves_the_old_file(path, monkeypatch):
+    def disk_full(*_):
+        raise OSError("No space left on device")
+
+    before, model = path.read_bytes(), bk.load(path)
+    monkeypatch.setattr(np.lib.format, "write_array", disk_full)
+    with pytest.raises(OSError, match="No space"):
+        model.save(path)
+    assert list(path.parent.iterdir()) == [path] and path.read_bytes() == before
+
+
+@pytest.mark.filterwarnings("ignore:.*PyStemmer")
+@pytest.mark.parametrize("name", ["bridge-1.bkbook", "bridge-unrefined-1.bkbook"])
+def test_files_of_every_format_open(name):
+    model = bk.load(SAVED / name)
+    assert model.predict(["young cat", "old engine", "zebra"]).tolist() == [0, 1, -1]
+    assert model.describe()["size"].tolist() == [3, 3]

@@ -1,0 +1,27 @@
+import pandas as pd
+import pytest
+
+import bkbook as bk
+
+
+def test_a_run_of_the_sweep_is_a_direct_clustering(docs):
+    runs = bk.experiments.sweep(docs, n_clusters=[2, 6], n_runs=2, n_trials=2)
+    assert len(runs) == 7 * 2 * 2
+    Z = bk.BridgingSpace().fit_transform(docs.texts, background=docs.background)
+    purity = runs.set_index(["method", "n_clusters", "run"])["purity"]
+    for method, S in [
+        ("bridge function", bk.bridge_similarity(Z)),
+        ("Bridging space, Jaccard", bk.similarity(Z, "jaccard")),
+    ]:
+        labels = bk.direct_clustering(S, 6, n_trials=2, random_state=1)
+        assert purity[method, 6, 1] == bk.metrics.purity(docs.labels, labels)
+
+
+def test_an_unknown_method_lists_the_known(docs):
+    with pytest.raises(ValueError, match="bridge function"):
+        bk.experiments.sweep(docs, ["bridge"])
+
+
+def test_intervals_are_students():
+    summary = bk.experiments.summarise(pd.DataFrame({"by": "a", "purity": [1, 2, 3]}), "by")
+    assert summary.iloc[0, 1:].tolist() == pytest.approx([2, 2 - 2.4841, 2 + 2.4841], abs=1e-4)

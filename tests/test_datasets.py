@@ -1,0 +1,111 @@
+import hashlib
+import io
+import tarfile
+import threading
+from collections import Counter
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+import bkbook as bk
+from bkbook.datasets import files
+
+
+@pytest.mark.parametrize(
+    ("name", "folder", "n_texts", "n_background", "n_classes", "largest"),
+    [
+        ("news2", "agnews", 1033, 1165, 2, 552),
+        ("physics2", "arxiv", 953, 1531, 2, 541),
+        ("physics3", "arxiv", 1066, 1702, 3, 454),
+        ("forums7", "reddit", 1723, 1160, 7, 271),
+        ("stackoverflow", "stc2", 20000, 0, 20, 1000),
+        ("searchsnippets", "stc2", 12340, 0, 8, 2660),
+        ("biomedical", "stc2", 20000, 0, 20, 1000),
+    ],
+)
+def test_sizes(need, name, folder, n_texts, n_background, n_classes, largest):
+    need(folder)
+    d = bk.datasets.load(name)
+    assert len(d.texts) == len(d.labels) == n_texts
+    assert (len(d.background or ()), d.n_classes) == (n_background, n_classes)
+    assert max(Counter(d.labels).values()) == largest
+    assert not any(mark in text for text in d.texts for mark in ("\ufeff", " #39;", " quot;"))
+
+
+def test_med(need):
+    need("med")
+    assert len(bk.datasets.load_med()) == 1033
+
+
+def test_the_built_in_collection(docs):
+    assert docs.n_classes == 7 and len(docs.texts) == len(set(docs.texts)) > 400
+    assert all(len(document.split()) >= 20 for document in docs.background)
+
+
+def test_an_unknown_name_lists_the_known():
+    with pytest.raises(ValueError, match="physics3"):
+        bk.datasets.load("physics4")
+
+
+def sha256(content):
+    return hashlib.sha256(content).hexdigest()
+
+
+@pytest.fixture
+def publish(tmp_path, monkeypatch):
+    """Serve a file on loopback, and list it as a data file with the given checksum."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    server = HTTPServer(("127.0.0.1", 0), handler)
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    monkeypatch.setenv("BKBOOK_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("BKBOOK_OFFLINE", "0")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+    def publish(name, content, checksum):
+        (tmp_path / "served").write_bytes(content)
+        address = f"http://127.0.0.1:{server.server_port}/served"
+        monkeypatch.setitem(files.FILES, name, {"address": address, "sha256": checksum})
+
+    yield publish
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_file_downloads_once_and_is_verified_afterwards(publish, tmp_path):
+    publish("toy/file", b"content", sha256(b"content"))
+    assert bk.datasets.missing("toy") == ["toy/file"]
+    path = bk.datasets.fetch("toy/file")
+    (tmp_path / "served").unlink()
+    assert bk.datasets.fetch("toy/file").read_bytes() == b"content"
+    path.write_bytes(b"tampered")
+    with pytest.raises(ValueError, match="wrong checksum"):
+        bk.datasets.fetch("toy/file")
+
+
+def test_a_wrong_download_is_not_kept(publish, tmp_path):
+    publish("toy/file", b"other", sha256(b"content"))
+    with pytest.raises(ValueError, match="wrong checksum"):
+        bk.datasets.fetch("toy/file")
+    assert not list((tmp_path / "data" / "toy").iterdir())
+
+
+@pytest.mark.parametrize("offline", ["1", "0"])
+def test_a_missing_file_says_where_to_get_and_put_it(publish, tmp_path, monkeypatch, offline):
+    publish("toy/file", b"", "")
+    (tmp_path / "served").unlink()
+    monkeypatch.setenv("BKBOOK_OFFLINE", offline)
+    with pytest.raises(bk.datasets.MissingData, match=r"toy/file.*http://127.*data.toy.file"):
+        bk.datasets.fetch("toy/file")
+
+
+def test_the_articles_are_verified_by_content_and_repacked(publish):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        for name in ("course/README", "course/input/coll/7.xml"):
+            member = tarfile.TarInfo(name)
+            member.size = 4
+            archive.addfile(member, io.BytesIO(b"<a/>"))
+    publish(files.ARTICLES, packed.getvalue(), sha256(f"7.xml {sha256(b'<a/>')}\n".encode()))
+    with tarfile.open(bk.datasets.fetch(files.ARTICLES)) as archive:
+        assert archive.getnames() == ["coll/7.xml"]

@@ -1,0 +1,58 @@
+import unicodedata
+from collections import Counter
+
+import pytest
+
+import bkbook as bk
+
+analyse = bk.Analyzer()
+
+
+def test_stop_words_go_and_stems_stay():
+    assert analyse("The dogs were Barking at it") == ["dog", "bark"]
+
+
+@pytest.mark.parametrize(
+    "pair", [("vitamin C", "vitamin D"), ("C++", "C#"), ("C", "C++"), ("error 404", "error 500")]
+)
+def test_pairs_stay_distinguishable(pair):
+    assert analyse(pair[0]) != analyse(pair[1])
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [("café", unicodedata.normalize("NFD", "CAFÉ")), ("Straße", "STRASSE"), ("dog’s", "dog's")],
+)
+def test_spellings_of_one_word_are_equal(pair):
+    assert analyse(pair[0]) == analyse(pair[1]) and len(analyse(pair[0])) == 1
+
+
+def test_combining_marks_do_not_split_a_word():
+    assert analyse("किताब") == ["किताब"]
+
+
+def test_unspaced_scripts_share_terms():
+    cat, dog = set(analyse("我喜欢猫")), set(analyse("我喜欢狗"))
+    assert "喜欢" in cat & dog and cat != dog
+
+
+def test_words_of_tickets_count():
+    assert len(analyse("bill call system interest")) == 4
+
+
+def test_language_and_stop_words_can_be_replaced():
+    assert bk.Analyzer("German", stop_words=["Die"])("die Häuser the") == ["haus", "the"]
+    assert bk.Analyzer(None)("the dogs") == ["the", "dogs"]
+    with pytest.raises(ValueError, match="klingon.*german"):
+        bk.Analyzer("klingon")
+
+
+def test_fast_counting_equals_analysing_each_text(docs):
+    texts = [*docs.background[:60], "", "我喜欢猫 C++ c#, café\u00a0Café"]
+    counted = analyse.count(texts)
+    for text, row in zip(texts, counted.matrix.toarray(), strict=True):
+        assert {counted.terms[i]: row[i] for i in row.nonzero()[0]} == Counter(analyse(text))
+
+
+def test_a_term_is_shown_by_its_commonest_spelling():
+    assert analyse.count(["charges charged", "Charges"]).spellings == ["charges"]
