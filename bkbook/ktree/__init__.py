@@ -5,7 +5,7 @@ from typing import Any
 
 # Names load on first use, so that a process that only counts shards never waits for scikit-learn.
 _HOME_OF = {
-    "bag_of_tags": "shards",
+    "bag_of_tags": "tags",
     "cohesion": "vectors",
     "combine": "vectors",
     "unit_rows": "vectors",

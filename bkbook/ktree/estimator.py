@@ -11,12 +11,12 @@ from bkbook import storage
 from bkbook.ktree import cutting, refinement
 from bkbook.ktree.random_indexing import RandomIndexing
 from bkbook.ktree.tree import KTree
-from bkbook.ktree.vectors import as_seed, as_weights, unit_rows
+from bkbook.ktree.vectors import as_seed, as_weights, one_ahead, unit_rows
 from bkbook.labels import UNPLACED, canonical_labels
 from bkbook.parallel import blocks, progress
 from bkbook.validation import whole_number
 
-_BATCH = 8192  # rows projected at a time, so that the float32 vectors never all exist at once
+_BATCH = 4096  # rows projected at a time, so that the float32 vectors never all exist at once
 
 
 class KTreeClustering(ClusterMixin, BaseEstimator):
@@ -62,8 +62,10 @@ class KTreeClustering(ClusterMixin, BaseEstimator):
             raise ValueError(f"Cannot make {n_clusters:,} clusters from {X.shape[0]:,} rows.")
         indexing = RandomIndexing(self.n_components, random_state=seed).fit(X, terms=terms)
         tree = KTree(self.order, random_state=seed)._reserve(X.shape[0], self.n_components)
-        for rows in progress(blocks(X.shape[0], _BATCH), "Growing the tree", unit="batch"):
-            tree.partial_fit(indexing.transform(X[rows]))
+        batches = blocks(X.shape[0], _BATCH)
+        projected = one_ahead(indexing.transform(X[rows]) for rows in batches)
+        for vectors in progress(projected, "Growing the tree", len(batches), "batch"):
+            tree.partial_fit(vectors)
         first_copies = tree.reinsert()._arrays.first_copies()
         labels = cutting.cut(tree._arrays, first_copies, n_clusters, seed)
 

@@ -162,12 +162,24 @@ def _descend(nodes: Records, centroids: Array, vector: Array, height: int) -> in
     """Follow the nearest centroid down to this height. Ties go to the older node."""
     node = ROOT
     while nodes[node].height > height:
-        child, count, best = nodes[node].first, nodes[node].count, -np.inf
-        for _ in range(count):
-            cosine = _dot(centroids[child], vector) * nodes[child].scale
-            if cosine > best:
-                node, best = child, cosine
-            child = nodes[child].next
+        d, last, best = NONE, nodes[node].last, -np.inf
+        a = nodes[node].first
+        while d != last:
+            # Four children at a time keep the memory busy. The last one fills any spare places.
+            b = a if a == last else nodes[a].next
+            c = b if b == last else nodes[b].next
+            d = c if c == last else nodes[c].next
+            with_a = with_b = with_c = with_d = np.int32(0)
+            for i in range(len(vector)):
+                value = np.int32(vector[i])
+                with_a = np.int32(with_a + value * np.int32(centroids[a, i]))
+                with_b = np.int32(with_b + value * np.int32(centroids[b, i]))
+                with_c = np.int32(with_c + value * np.int32(centroids[c, i]))
+                with_d = np.int32(with_d + value * np.int32(centroids[d, i]))
+            for child, dot in ((a, with_a), (b, with_b), (c, with_c), (d, with_d)):
+                if dot * nodes[child].scale > best:
+                    node, best = child, dot * nodes[child].scale
+            a = nodes[d].next
     return node
 
 

@@ -85,17 +85,18 @@ class RandomIndexing(TransformerMixin, BaseEstimator):
     def _hashed(self, terms: Iterable[Any], seed: int, width: int | None = None) -> np.ndarray:
         if isinstance(terms, str | dict | set):
             raise ValueError("terms must be a list that names the columns in order.")
-        prefix = f"{seed}\0{self.namespace}\0"
-        digests = [blake2b(f"{prefix}{term}".encode(), digest_size=8).digest() for term in terms]
-        if width not in (None, len(digests)):
-            raise ValueError(f"There are {len(digests)} terms for {width} columns.")
-        return np.frombuffer(b"".join(digests), "<u8").astype(np.uint64)
+        spelt = list(map(str.encode, map(str, terms)))
+        if width not in (None, len(spelt)):
+            raise ValueError(f"There are {len(spelt)} terms for {width} columns.")
+        start = blake2b(f"{seed} {self.namespace}".encode(), digest_size=8).digest()
+        keys = np.full(len(spelt), int.from_bytes(start, "little"), np.uint64)
+        lengths = np.fromiter(map(len, spelt), np.int64, len(spelt))
+        _hash(np.frombuffer(b"".join(spelt), np.uint8), lengths, keys)
+        return keys
 
     def _drawn(self, keys: np.ndarray) -> np.ndarray:
         """For each key, the places of its code's entries: +1, -1, +1, -1 and so on."""
-        width = whole_number(self.n_components, "n_components", 2)
-        if width > MOST_COMPONENTS:
-            raise ValueError(f"n_components can be {MOST_COMPONENTS:,} at most; got {width:,}.")
+        width = checked_width(self.n_components)
         if not 0 < self.density <= 1:
             raise ValueError(f"density must be above 0 and at most 1; got {self.density!r}.")
         pairs = min(max(1, round(width * self.density / 2)), width // 2)
@@ -104,8 +105,33 @@ class RandomIndexing(TransformerMixin, BaseEstimator):
         return codes
 
 
+def checked_width(n_components: Any) -> int:
+    width = whole_number(n_components, "n_components", 2)
+    if width > MOST_COMPONENTS:
+        raise ValueError(f"n_components can be {MOST_COMPONENTS:,} at most; got {width:,}.")
+    return width
+
+
 def _names_columns(y: Any, X: Any) -> bool:
     return len(y) == np.shape(X)[-1] != np.shape(X)[0]
+
+
+@kernel
+def _mixed(bits: np.uint64) -> np.uint64:
+    """SplitMix64's scrambling of 64 bits."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@kernel
+def _hash(spelling: np.ndarray, lengths: np.ndarray, keys: np.ndarray) -> None:
+    """Mix each term's bytes into its key."""
+    end = 0
+    for term in range(len(keys)):
+        end += lengths[term]
+        for byte in spelling[end - lengths[term] : end]:
+            keys[term] = _mixed(keys[term] ^ np.uint64(byte))
 
 
 @kernel
@@ -116,9 +142,7 @@ def _draw(keys: np.ndarray, width: int, codes: np.ndarray) -> None:
         state, filled = keys[term], 0
         while filled < codes.shape[1]:
             state += np.uint64(0x9E3779B97F4A7C15)
-            bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-            bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-            place = ((bits >> np.uint64(32)) * np.uint64(width)) >> np.uint64(32)
+            place = ((_mixed(state) >> np.uint64(32)) * np.uint64(width)) >> np.uint64(32)
             codes[term, filled] = place
             filled += taken_by[place] != term
             taken_by[place] = term

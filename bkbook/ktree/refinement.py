@@ -11,8 +11,8 @@ from bkbook.labels import UNPLACED
 from bkbook.parallel import blocks, kernel, progress, thread_count, thread_map
 
 _MOST_PASSES = 12
-_ENOUGH = 0.003  # a pass that raises the criterion by a smaller share is the last
-_LIGHTEST = 0.02  # weight in a unit centroid that the inverted index keeps
+_ENOUGH = 0.004  # a pass that raises the criterion by a smaller share is the last
+_LIGHTEST = 0.03  # weight in a unit centroid that the inverted index keeps
 _BLOCK = 2048
 
 Array = np.ndarray
@@ -39,13 +39,13 @@ def refine(X: sparse.csr_array, copies: Array, labels: Array) -> Array:
             best, best_labels = criterion, labels
         if passes == _MOST_PASSES or criterion < previous * (1 + _ENOUGH):
             break
-        previous, own = criterion, lengths[labels]
-        rest = np.sqrt(np.maximum(own**2 - 2 * copies * _dots(X, sums, labels) + copies**2, 0))
-        # Joining gains at least the cosine. Counting the exact gain, which is far larger for a
-        # tiny cluster, would send every row into those at once.
+        previous = criterion
+        # A row considers only the nearest other cluster. The one that gains most is often a tiny
+        # one, and every row would pour into it at once.
         others = nearest(X, sums, barred=labels, lightest=_LIGHTEST)
-        gain = copies * _dots(X, sums, others) / np.maximum(lengths[others], 1e-30)
-        labels = _moved(labels, np.where(gain > own - rest, others, UNPLACED))
+        joining = _growth(lengths[others], _dots(X, sums, others), copies)
+        leaving = _growth(lengths[labels], _dots(X, sums, labels), -copies)
+        labels = _moved(labels, np.where(joining + leaving > 0, others, UNPLACED))
     return best_labels
 
 
@@ -89,13 +89,19 @@ def _lengths(sums: sparse.csr_array) -> Array:
     return np.sqrt(np.bincount(clusters, sums.data.astype(np.float64) ** 2, sums.shape[0]))
 
 
+def _growth(length: Array, dot: Array, added: Array) -> Array:
+    """How much a sum lengthens with `added` copies of a unit row, given their product."""
+    return np.sqrt(np.maximum(length**2 + 2 * added * dot + added**2, 0)) - length
+
+
 def _criterion(lengths: Array) -> float:
     return float(lengths.cumsum()[-1])  # added in order, so the same on every CPU
 
 
 def _dots(X: sparse.csr_array, sums: sparse.csr_array, clusters: Array) -> Array:
     """Each row's product with the sum of its cluster in `clusters`; 0 if it has none."""
-    rows, dots = np.argsort(clusters, kind="stable"), np.zeros(len(clusters))
+    narrow = clusters.astype(np.min_scalar_type(sums.shape[0]))  # NumPy radix-sorts short integers
+    rows, dots = np.argsort(narrow, kind="stable"), np.zeros(len(clusters))
     thread_map(
         lambda share: _multiply(_rows(X), share, _rows(sums), X.shape[1], clusters, dots),
         np.array_split(rows[clusters[rows] != UNPLACED], thread_count()),

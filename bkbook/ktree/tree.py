@@ -12,7 +12,7 @@ from bkbook import storage
 from bkbook.ktree import cutting, kernels
 from bkbook.ktree.arrays import Arrays, quantise
 from bkbook.ktree.kernels import NONE, ROOT, UNIT
-from bkbook.ktree.vectors import as_rows, as_seed, is_whole
+from bkbook.ktree.vectors import as_rows, as_seed
 from bkbook.labels import UNPLACED, canonical_order
 from bkbook.parallel import blocks, progress
 from bkbook.validation import whole_number
@@ -191,7 +191,7 @@ class KTree(ClusterMixin, BaseEstimator):
     def _height(self, level: int) -> int:
         check_is_fitted(self)
         depth = self._arrays.depth
-        if not is_whole(level) or not 1 <= abs(level) <= depth:
+        if not isinstance(level, int | np.integer) or not 1 <= abs(level) <= depth:
             raise ValueError(f"level must be from 1 to {depth} or -{depth} to -1; got {level!r}.")
         return int(depth - level if level > 0 else -level - 1)
 

@@ -1,13 +1,14 @@
 """Checking, normalising and combining rows of vectors."""
 
-from numbers import Integral
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from bkbook.labels import UNPLACED
-from bkbook.parallel import blocks, kernel
+from bkbook.parallel import blocks, kernel, thread_count
 from bkbook.validation import whole_number
 
 
@@ -50,8 +51,16 @@ def as_seed(random_state: Any) -> int:
     return whole_number(random_state, "random_state", 0)
 
 
-def is_whole(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
+def one_ahead(batches: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+    """Make the next batch while this one is used: insertion keeps only one core busy."""
+    if thread_count() == 1:
+        yield from batches
+        return
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch
 
 
 def unit_rows(X: Any) -> Any:
