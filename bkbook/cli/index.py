@@ -117,11 +117,11 @@ def _evaluate(options: argparse.Namespace) -> None:
             f"{path}: {len(labels):,} documents, {len(set(labels) - {-1}):,} clusters, "
             f"{labels.count(-1):,} unplaced\n  {'':<12} {'score':>8} {'random':>8}"
         )
-        for row in score(labels, {"purity": truth} if categories else {}, relevant).itertuples():
-            is_purity = row.measure != "NCCG"
+        labelled = sum(map(bool, categories.values()))
+        for row in score(labels, truth if categories else None, relevant).itertuples():
             among = (
-                f"{sum(map(bool, truth)):,} of {sum(map(bool, categories.values())):,} labelled documents"
-                if is_purity
-                else f"{len(relevant):,} of {len(qrels):,} topics"
+                f"{len(relevant):,} of {len(qrels):,} topics"
+                if row.measure == "NCCG"
+                else f"{sum(map(bool, truth)):,} of {labelled:,} labelled documents"
             )
             print(f"  {row.measure:<12} {row.score:8.4f} {row.random:8.4f}  on {among}")
