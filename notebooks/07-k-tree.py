@@ -1,0 +1,680 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 07 · K-tree
+#
+# A search engine for Wikipedia wants its 2.7 million articles in 10,000 clusters, so that a query
+# need search only a few. k-means would compare every article with every centroid: 27 billion
+# comparisons for a single pass. And tomorrow there will be new articles.
+#
+# A librarian does not compare a new book with every shelf. She picks a floor, then an aisle, then a
+# shelf, and when a shelf is full she divides it. The **K-tree** ([Geva, 2000](../references.bib#geva2000))
+# does the same for vectors. It is the second idea of
+# [De Vries, Geva and De Vine (2010)](../references.bib#devries2010), who feed it the vectors of
+# [chapter 06](06-random-indexing.ipynb).
+#
+# By the end you will be able to
+#
+# - grow a K-tree by hand, and write one in forty lines;
+# - say why it stays balanced, and what it costs beside k-means and BIRCH;
+# - choose its order, repair it by re-insertion and delete from it;
+# - browse and search a hierarchy of real documents, and say what the speed has cost in quality.
+
+# %%
+import timeit
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import Birch, KMeans
+from sklearn.metrics import adjusted_rand_score
+
+import bkbook as bk
+from bkbook.experiments.intervals import summarise
+from bkbook.ktree import cohesion, unit_rows
+from bkbook.plots import ktree as draw
+
+bk.plots.use_style()
+
+# %% [markdown]
+# ## A tree by hand
+#
+# A **leaf** holds vectors. Any other node holds children, and knows each by its **centroid**: the
+# mean direction of all the vectors beneath it. No node may hold more than $m$ entries, and $m$ is
+# the tree's **order**. There are three rules.
+#
+# 1. **Descend.** A new vector starts at the root, and follows the nearest centroid down to a leaf.
+# 2. **Update.** It joins that leaf, and every centroid on its path moves a little towards it.
+# 3. **Split.** A node with $m + 1$ entries is cut in two by k-means with two clusters, or *2-means*.
+#    Its parent gains an entry, and may have to split in turn. If the root splits, a new root is put above it.
+#
+# We compare vectors by cosine, so only their directions matter, and in two dimensions a direction is
+# just an angle. Take $m = 3$ and insert these angles, in degrees. The nearest centroid is the nearest
+# number, and a centroid is very nearly the mean. Try it on paper before you look at the figure.
+
+# %%
+angles = [10, 80, 20, 70, 40, 44, 110, 120]
+arrows = np.c_[np.cos(np.radians(angles)), np.sin(np.radians(angles))]
+
+
+def after(n):
+    return draw.nested(bk.KTree(order=3).partial_fit(arrows[:n]))
+
+
+steps = {
+    "(a) 10, 80 and 20 fill the first leaf": after(3),
+    "(b) 70 is one too many: the leaf splits": after(4),
+    "(c) 40 is nearer to 15 than to 75": after(5),
+    "(d) 44 follows it, and that leaf splits": after(6),
+    "(e) 110 goes right; 75 moves to 87": after(7),
+    "(f) 120 splits the leaf, and then the root": after(8),
+}
+draw.bearing_trees(steps, angles, "A K-tree grows at the top (red: the newest vector's path)")
+
+assert after(4) == [[0, 2], [1, 3]]  # a vector's id is its arrival number
+assert after(6) == [[0, 2], [1, 3], [4, 5]]
+assert after(8) == [[[0, 2], [4, 5]], [[1, 3], [6, 7]]]
+
+# %% [markdown]
+# White boxes are leaves, and blue ones hold centroids. Step (f) is the one to study. A fourth leaf
+# gave the root four entries, so the *centroids* were clustered by 2-means, and the tree gained a level.
+#
+# That is the only way in which it ever gets deeper, and it lowers every leaf at once. So **all leaves
+# are equally deep**, in whatever order the vectors come. The trick is borrowed from the B⁺-trees
+# that databases use, with "nearest centroid" in place of "between these keys".
+#
+# Each level is a clustering of all the vectors. Level 1, the root's entries, has two clusters here,
+# and level 2 has four. One pass has given us both.
+#
+# ## A tree in forty lines
+#
+# A node need not store its centroid. It keeps the sum of the unit vectors beneath it, which points
+# the same way and takes one addition to update. So from a node, a vector $x$ goes to the child
+#
+# $$
+# \arg\max_c \; \frac{x \cdot s_c}{\lVert s_c \rVert},
+# \qquad s_c = \sum_{y \text{ beneath } c} y. \tag{7.1}
+# $$
+#
+# We treat a vector as a node with no entries, so that one piece of code can split leaves and inner
+# nodes alike.
+
+
+# %%
+@dataclass(eq=False)
+class Node:
+    total: np.ndarray
+    entries: list = field(default_factory=list)
+    id: int | None = None  # only a vector has one
+
+
+def parent_of(entries):
+    return Node(sum(entry.total for entry in entries), entries)
+
+
+def cosine(a, b):
+    return a.total @ b.total / np.linalg.norm(a.total) / np.linalg.norm(b.total)
+
+
+# %% [markdown]
+# 2-means starts from two random entries. It gives each entry to the nearer, replaces the two by the
+# centroids of their halves, and repeats; twenty rounds are plenty. We add one rule of our own: each
+# half gets at least two entries. Exercise 7.3 shows what that buys.
+
+
+# %%
+def split(node, rng):
+    entries, n = node.entries, len(node.entries)
+    first = int(rng.random() * n)
+    second = (first + 1 + int(rng.random() * (n - 1))) % n
+    halves = [entries[first], entries[second]]
+    for _ in range(20):
+        pull = np.array([cosine(entry, halves[1]) - cosine(entry, halves[0]) for entry in entries])
+        sides = np.zeros(n, int)
+        sides[np.argsort(-pull)[: np.clip((pull > 0).sum(), 2, n - 2)]] = 1
+        halves = [parent_of([entries[i] for i in np.flatnonzero(sides == s)]) for s in (0, 1)]
+    return halves
+
+
+# %% [markdown]
+# Insertion descends and updates on the way down, and splits on the way back up.
+
+
+# %%
+def insert(node, vector, m, rng):
+    node.total = node.total + vector.total
+    if node.entries[0].id is not None:  # a leaf
+        node.entries.append(vector)
+        return
+    nearest = np.argmax([cosine(child, vector) for child in node.entries])
+    insert(node.entries[nearest], vector, m, rng)
+    if len(node.entries[nearest].entries) > m:
+        node.entries[nearest], other_half = split(node.entries[nearest], rng)
+        node.entries.append(other_half)
+
+
+def grow(X, m, seed=0):
+    rng = np.random.default_rng(seed)
+    first, *rest = [Node(x / np.linalg.norm(x), id=i) for i, x in enumerate(X)]
+    root = parent_of([first])
+    for vector in rest:
+        insert(root, vector, m, rng)
+        if len(root.entries) > m:
+            root = parent_of(split(root, rng))
+    return root
+
+
+# %% [markdown]
+# That is all of it. To watch it work we want points on a page, so we make 300 synthetic ones. To
+# turn them into directions we lay the page far above the origin, like a patch of sky: points that are
+# close on the page are then close in angle.
+
+# %%
+rng = np.random.default_rng(0)
+towns = np.array([[-1.0, 1.0], [0.9, 1.1], [0.1, 0.0], [-1.0, -1.0], [1.1, -0.9]])
+points = towns[rng.integers(5, size=300)] + rng.normal(0, 0.3, (300, 2))
+sky = np.c_[points, np.full(300, 5)]
+
+
+def as_lists(node):
+    return node.id if node.id is not None else sorted(map(as_lists, node.entries), key=lowest_id)
+
+
+def lowest_id(item):
+    return lowest_id(item[0]) if isinstance(item, list) else item
+
+
+stages = [as_lists(grow(sky[:n], m=8)) for n in (9, 35, 100, 300)]
+draw.growth(points, stages, "Leaves split where points are dense, and all stay equally deep")
+
+# %% [markdown]
+# Each outline is a leaf, and each colour a cluster of level 1. Beneath is the tree itself, with its
+# leaves as squares.
+#
+# `bk.KTree` is the same algorithm, compiled, over flat arrays. It rounds vectors to 16-bit integers,
+# so that its sums are exact and every machine grows the same tree. Its `partial_fit` inserts rows, in
+# batches of any size. With the same seed it makes our tree, node for node.
+
+# %%
+tree = bk.KTree(order=8).partial_fit(sky[:100]).partial_fit(sky[100:])
+assert draw.nested(tree) == stages[-1]
+tree.level_sizes_
+
+# %% [markdown]
+# ## The order of arrival
+#
+# Each decision is made once, with only the vectors seen so far. So the same points in another order
+# give another tree.
+
+# %%
+arrivals = {
+    "as they came": np.arange(300),
+    "shuffled": rng.permutation(300),
+    "from left to right": np.argsort(points[:, 0]),
+}
+trees = {name: bk.KTree(order=8).partial_fit(sky[rows]) for name, rows in arrivals.items()}
+draw.leaf_maps(
+    {name: (points[rows], draw.nested(trees[name])) for name, rows in arrivals.items()},
+    "The same points, arriving in three ways, give three different trees",
+)
+
+assert len({tuple(grown.level_sizes_) for grown in trees.values()}) > 1
+assert len({len(grown.level_sizes_) for grown in trees.values()}) == 1
+{name: grown.level_sizes_ for name, grown in trees.items()}
+
+# %% [markdown]
+# Sorted input ruins a plain binary search tree, but this one is no deeper for it. What changes is
+# where the borders fall. Never read meaning into one border of one K-tree.
+#
+# ## Re-insertion
+#
+# Centroids move after a vector has passed them, and splits regroup whole leaves. So an early vector
+# can be **stranded**: if it came again now, it would go to another leaf. A search for it would look
+# in the wrong place.
+#
+# The paper's remedy is to send every vector down the finished tree once more. `predict` tells us
+# where each would go, and `reinsert` moves it there.
+
+
+# %%
+def stranded(tree, X):
+    return tree.predict(X) != tree.labels_
+
+
+maps, marks = {"as grown": (points, draw.nested(tree))}, [stranded(tree, sky)]
+tree.reinsert()
+maps["after re-insertion"] = points, draw.nested(tree)
+marks.append(stranded(tree, sky))
+draw.leaf_maps(maps, "Re-insertion leaves fewer points stranded (×)", crossed=marks)
+
+assert 0 < marks[1].sum() < marks[0].sum()
+{name: int(mark.sum()) for name, mark in zip(maps, marks, strict=True)}
+
+# %% [markdown]
+# Some remain, because moving the vectors moves the centroids again. The module also drops the leaves
+# that end empty and splits those that end too full, so the result is still a K-tree. From here on we
+# call `fit`, which inserts and then re-inserts, as the paper does.
+#
+# ## Deletion
+#
+# The paper mentions deletion without giving a method, but sums make it easy. Subtract the vector from
+# each sum on its path, and drop any node that is left empty. We remove every point on the left.
+
+# %%
+before = draw.nested(tree)
+gone = points[:, 0] < -0.4
+tree.remove(np.flatnonzero(gone))
+draw.leaf_maps(
+    {"before": (points, before), "after": (points, draw.nested(tree))},
+    "Deletion drops empty nodes and leaves the rest in place",
+)
+
+top = tree.labels(level=1)
+sums = [unit_rows(sky)[top == cluster].sum(axis=0) for cluster in range(top.max() + 1)]
+assert np.allclose(tree.centroids(level=1), unit_rows(sums), atol=1e-3)
+assert ((top == -1) == gone).all()
+tree.level_sizes_
+
+# %% [markdown]
+# The centroids are those of the points that remain, and a removed vector has the label −1. Deletion
+# does not undo a split, though, so a tree that has lost most of its vectors is better grown again.
+#
+# ## What it costs
+#
+# A vector meets at most $m$ centroids on each level. If nodes hold $\bar m$ entries on average, $n$
+# vectors make about $\log_{\bar m} n$ levels. With about $K = n / \bar m$ leaves, one pass costs
+#
+# $$
+# \underbrace{n \, \bar m \log_{\bar m} K}_{\text{K-tree}}
+# \quad \text{against} \quad
+# \underbrace{n \, K}_{\text{k-means}} \quad \text{comparisons.} \tag{7.2}
+# $$
+#
+# Splits add little: each looks at only $m + 1$ entries, and comes once in many insertions.
+#
+# We measure this on synthetic vectors of 100 dimensions, and ask k-means for as many clusters as the
+# tree has leaves. We also run the K-tree's older cousin, **BIRCH**
+# ([Zhang, Ramakrishnan and Livny, 1996](../references.bib#zhang1996)). It too grows a balanced tree
+# of sums, but it merges each vector into any cluster within a set radius and then forgets it. So it
+# needs less memory, but someone must choose the radius, and it cannot re-insert or delete.
+#
+# Speed is no use without quality, so we also record **cohesion**: the mean cosine between a vector
+# and its cluster's centroid.
+
+
+# %%
+def comparisons(tree):
+    """The centroids that a vector meets on the way to its leaf, on average."""
+    met, above = 0, np.zeros(len(tree.labels_), int)
+    for level in range(1, len(tree.level_sizes_) + 1):
+        below = tree.labels(level)
+        met += pd.Series(below).groupby(above).transform("nunique").mean()
+        above = below
+    return met
+
+
+def timed(model, X):
+    return model, min(timeit.repeat(lambda: model.fit(X), number=1, repeat=2))
+
+
+# Directions in six dimensions, turned to lie in 100: like text, they fill only part of their space.
+turn = np.linalg.qr(rng.normal(size=(100, 6)))[0].T
+cloud = unit_rows(rng.normal(size=(16_000, 6)) @ turn)
+
+costs, work = [], {}
+for n in (1000, 2000, 4000, 8000, 16_000):
+    X = cloud[:n]
+    fitted = {"K-tree": timed(bk.KTree(order=20), X)}
+    K = fitted["K-tree"][0].level_sizes_[-1]
+    work[n] = {"K-tree": comparisons(fitted["K-tree"][0]), "k-means": K}
+    fitted["k-means"] = timed(KMeans(K, init="random", n_init=1, max_iter=10, random_state=0), X)
+    radius = 2.0 * n**-0.18  # found by trial, to give about K clusters
+    fitted["BIRCH"] = timed(Birch(threshold=radius, branching_factor=20, n_clusters=None), X)
+    assert 0.7 * K < len(set(fitted["BIRCH"][0].labels_)) < 1.4 * K
+    for method, (model, seconds) in fitted.items():
+        costs.append((method, n, seconds, cohesion(X, model.labels_)))
+costs = pd.DataFrame(costs, columns=["method", "Vectors", "Seconds", "Cohesion"])
+
+work = pd.DataFrame(work).rename_axis(index="comparisons for each vector", columns="n")
+assert work.loc["K-tree", 16_000] < 2 * work.loc["K-tree", 1000]
+assert work.loc["k-means", 16_000] > 14 * work.loc["k-means", 1000]
+work.round().astype(int)
+
+# %% tags=["nbval-ignore-output"]
+title = "The K-tree scales better than k-means, and its clusters are looser"
+draw.curves(costs, "Vectors", ["Seconds", "Cohesion"], title, log=["Seconds"])
+
+# %%
+tightness = costs.pivot(index="Vectors", columns="method", values="Cohesion")
+assert (tightness["K-tree"] < tightness["k-means"]).all()
+
+# %% [markdown]
+# With sixteen times the vectors, k-means does some sixteen times the work *for each one*, and the
+# K-tree less than twice. In the left panel compare slopes, not heights: the times come from one run on
+# one machine, and scikit-learn's BIRCH is written in Python. (It also ends by comparing each vector
+# with every cluster, which helps its cohesion.) The [benchmarks](../docs/benchmarks.md)
+# make the careful comparison.
+#
+# ## A hierarchy of real text
+#
+# Now the paper's whole method, on the 500 pages of SciPy's manual: BM25, Random Indexing, K-tree.
+
+# %%
+docs = bk.datasets.load("scipy-docs")
+pages, packages = docs.background, docs.background_labels
+counts = bk.Analyzer().count(pages)
+
+bm25 = bk.BM25().fit(counts.matrix)
+W = unit_rows(bm25.transform(counts.matrix))
+indexing = bk.RandomIndexing(n_components=1000)
+R = indexing.fit_transform(W, terms=counts.terms)
+
+tree = bk.KTree(order=12).fit(R)
+tree.level_sizes_
+
+# %% [markdown]
+# The dimensions of `R` mean nothing, so we name a cluster from its pages' own terms: those with the
+# most weight in all. Here are the top two levels, as a table of contents. On the right is each
+# cluster's commonest SciPy subpackage, which the tree never saw.
+
+
+# %%
+def describe(members):
+    heaviest = np.argsort(-W[members].sum(axis=0), kind="stable")[:4]
+    names, sizes = np.unique(packages[members], return_counts=True)
+    words = ", ".join(counts.spellings[term] for term in heaviest)
+    return f"{members.sum():3} {words:52} {sizes.max() / sizes.sum():4.0%} {names[sizes.argmax()]}"
+
+
+parts, sections = tree.labels(level=1), tree.labels(level=2)
+for part in np.unique(parts):
+    print("■   ", describe(parts == part))
+    for section in np.unique(sections[parts == part]):
+        print("  └─", describe(sections == section))
+
+purities = [bk.metrics.purity(packages, labels) for labels in (parts, sections)]
+assert purities[1] > max(purities[0], 0.5)
+assert purities[1] > bk.metrics.purity(packages, bk.metrics.shuffled(sections)) + 0.2
+
+# %% [markdown]
+# Read down the second level, and most lines are recognisable subjects. The top level is vaguer, for
+# each of its clusters must cover several. Notice too that pages which share only boilerplate, such as
+# the same list of arguments, are alike as far as a bag of words can tell.
+#
+# A query is just one more document, so it can descend the tree too. `rank` lists the leaves in the
+# order to search them: first the one that the query reaches, then the best of the turnings that it
+# passed. This is **collection selection**, which [chapter 08](08-inex.ipynb) tests with real queries.
+
+# %%
+query = bk.Analyzer().count(["design a Butterworth lowpass digital filter"])
+query_weights = query.matrix * bm25.idf_[[counts.terms.index(term) for term in query.terms]]
+best = tree.rank(indexing.transform(query_weights, terms=query.terms)[0], limit=3)
+
+for leaf in best:
+    print(describe(tree.labels_ == leaf))
+assert (packages[tree.labels_ == best[0]] == "signal").mean() > 0.5
+
+# %% [markdown]
+# ## Choosing the order
+#
+# A small order makes a deep tree of narrow choices, and a large one a shallow tree of wide
+# ones. Here are the clusters on each level, like the paper's Table 1.
+
+# %%
+orders = [3, 6, 12, 24, 48]
+by_order = {m: bk.KTree(order=m).fit(R) for m in orders}
+pd.DataFrame(
+    [(m, grown.level_sizes_, round(comparisons(grown))) for m, grown in by_order.items()],
+    columns=["order", "clusters on each level", "comparisons for each vector"],
+).set_index("order")
+
+# %% [markdown]
+# You cannot ask for a number of clusters: the paper had to take the level that came closest. Nor can
+# we compare these levels' cohesion, which rises with the number of clusters. So the module adds `cut`.
+# It starts from one cluster and keeps making the best split along the tree's branches, until there
+# are exactly as many as you want. We cut each tree to 40 clusters, over ten orders of arrival.
+
+# %%
+shuffles = [np.random.default_rng(seed).permutation(len(R)) for seed in range(10)]
+runs = []
+for m in orders:
+    for rows in shuffles:
+        grown = bk.KTree(order=m).partial_fit(R[rows])
+        runs.append(("K-tree, as grown", m, cohesion(R[rows], grown.cut(40))))
+        runs.append(("K-tree, re-inserted", m, cohesion(R[rows], grown.reinsert().cut(40))))
+runs = pd.DataFrame(runs, columns=["method", "Order", "Cohesion of 40 clusters"])
+draw.curves(runs, "Order", [runs.columns[-1]], "Re-insertion matters more than the tree's order")
+
+means = runs.pivot_table(runs.columns[-1], "method", "Order")
+gains = means.loc["K-tree, re-inserted"] - means.loc["K-tree, as grown"]
+assert gains.min() > 0 and gains.mean() > np.ptp(means.loc["K-tree, re-inserted"])
+means
+
+# %% [markdown]
+# The bands span the ten runs. Re-insertion helps at every order, while on a collection this small
+# the order itself hardly matters. Choose it for the levels that you want: a dozen entries make a page
+# that a person can browse, and the default of 50 keeps a tree of millions shallow.
+#
+# ## Where it breaks
+#
+# **A wrong turn is final.** A centroid near the root is the mean of many subjects, and may resemble
+# none of them. A vector that it attracts never sees the leaves on the other branches. How often does
+# descent reach the leaf that is really the nearest? We try the collection's short texts, which the
+# tree has not met.
+
+# %%
+titles = bk.Analyzer().count(docs.texts)
+new = indexing.transform(bk.BM25().fit_transform(titles.matrix), terms=titles.terms).astype(float)
+nearest = (new @ tree.centroids().T).argmax(axis=1)
+tried = tree.rank(new)
+
+found = {k: (tried[:, :k] == nearest[:, None]).any(axis=1).mean() for k in (1, 3, 10)}
+assert found[1] < 0.7 < found[10]
+pd.DataFrame([found], ["share that find the nearest leaf"]).rename_axis(columns="leaves tried")
+
+# %% [markdown]
+# **The clusters are looser than flat ones.** Those wrong turns add up, and they differ with the order
+# of arrival. If what you want is one good flat clustering, use `bk.KTreeClustering`. It goes beyond
+# the paper: it cuts the tree, then moves documents between the clusters, as k-means would, on their
+# sparse weights. `refine=False` leaves the cut as it is.
+
+# %%
+runs, found = [], {}
+for name, refine in {"K-tree": False, "K-tree, refined": True}.items():
+    for rows in shuffles:
+        model = bk.KTreeClustering(40, order=12, refine=refine).fit(W[rows], terms=counts.terms)
+        labels = model.labels_[np.argsort(rows)]
+        runs.append((name, cohesion(W, labels)))
+        found.setdefault(name, []).append(labels)
+
+flat = summarise(pd.DataFrame(runs, columns=["method", "cohesion"]), "method", "cohesion")
+assert flat["low"][1] > flat["high"][0]
+assert adjusted_rand_score(*found["K-tree"][:2]) < 0.6
+flat.set_index("method").rename_axis(columns="cohesion, with 95% interval")
+
+# %% [markdown]
+# So a K-tree is the wrong tool for seven clusters of 500 pages. It earns its place when you need
+# thousands of clusters, or every granularity at once, or when the documents never stop coming.
+#
+# ## Recap
+#
+# - Descend by the nearest centroid, update the sums on the path, and split a full node by 2-means.
+# - The tree gets deeper only at the root, so it is always balanced, and a vector meets about
+#   $\bar m \log_{\bar m} K$ centroids instead of $K$.
+# - Each level is a clustering. `cut` gives an exact number of clusters, and `rank` the order in which
+#   to search them.
+# - Decisions are greedy, and depend on the order of arrival. Re-insertion and refinement each
+#   win back some of the quality.
+
+# %% [markdown]
+# ## Exercises
+
+# %%
+import numpy as np
+import pandas as pd
+
+import bkbook as bk
+from bkbook.ktree import cohesion, unit_rows
+
+docs = bk.datasets.load("scipy-docs")
+counts = bk.Analyzer().count(docs.background)
+W = unit_rows(bk.BM25().fit_transform(counts.matrix))
+R = unit_rows(bk.RandomIndexing(1000).fit_transform(W, terms=counts.terms))
+
+# %% [markdown]
+# ### Exercise 7.1 (predict, then run): nothing to split on
+#
+# A crawler gets stuck, and feeds a tree of order 4 the same page 1,000 times. 2-means cannot tell the
+# copies apart, so a full node is just cut in the middle, and a tie between centroids goes to the
+# older. About how many leaves will there be, and how many levels? What would happen if a split could
+# leave one half empty?
+
+# %%
+stuck = bk.KTree(order=4).partial_fit(np.tile(R[0], (1000, 1)))
+assert np.bincount(stuck.labels_).max() <= 4
+assert len(stuck.level_sizes_) < np.log2(1000)
+stuck.level_sizes_
+
+# %% [markdown] tags=["answer"]
+# Every copy goes to the oldest leaf. At five entries it keeps two and gives three to a new leaf, which
+# is never visited again. So there are about $1000 / 3$ leaves. The same happens on every level, each
+# about a third the size of the one below, which makes five or six levels.
+#
+# If one half could be empty, the other would still have $m + 1$ entries, and splitting would never end.
+# Real collections are full of copies, so an implementation must have a rule for this.
+
+# %% [markdown]
+# ### Exercise 7.2 (implement): descent
+#
+# Write `descend(X, tops, leaves, parent)` for a tree of two levels. `tops` and `leaves` hold the *sums*
+# of the nodes on levels 1 and 2, one in each row, and `parent[j]` is the row of `tops` above leaf `j`.
+# Return the leaf that each row of `X` reaches by equation 7.1, which picks the child whose sum has the
+# highest cosine with the vector.
+
+
+# %% tags=["solution"]
+def descend(X, tops, leaves, parent):
+    ### BEGIN SOLUTION
+    top = (X @ unit_rows(tops).T).argmax(axis=1)
+    allowed = parent == top[:, None]
+    return np.where(allowed, X @ unit_rows(leaves).T, -np.inf).argmax(axis=1)
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+def at(*degrees):
+    return np.c_[np.cos(np.radians(degrees)), np.sin(np.radians(degrees))]
+
+
+leaves, parent = at(0, 70, 40, 100) * [[9], [1], [1], [2]], np.array([0, 1, 0, 1])
+tops = np.array([leaves[parent == top].sum(axis=0) for top in (0, 1)])
+bk.checks.close(
+    descend(at(5, 30, 50, 95), tops, leaves, parent),
+    [0, 2, 1, 3],
+    "The list of leaves reached",
+    {
+        "A vector sees only the leaves under the top node that it chose.": [0, 2, 2, 3],
+        "A large sum should not attract more than a small one.": [0, 0, 0, 3],
+        "Give the row in `leaves`, not the place among the node's children.": [0, 1, 0, 1],
+    },
+)
+
+# %% [markdown]
+# ### Exercise 7.3 (prove): how deep can it get?
+#
+# Suppose that each half of a split gets at least two entries, and that nothing is deleted. Prove that
+# a tree with $L \ge 2$ levels of clusters holds at least $2^{L + 1}$ vectors, so that $L < \log_2 n$.
+# Where does the proof fail if a half may have a single entry?
+
+# %% [markdown] tags=["answer"]
+# Every node but the root was made by a split, with two entries or more, and nodes lose entries only by
+# splitting again. The root has two or more as well. So level 1 has at least 2 clusters, each level has
+# at least twice as many as the one above, and level $L$ has at least $2^L$ leaves. Each leaf has two
+# vectors or more, so $n \ge 2^{L + 1}$.
+#
+# If a half may have one entry, a level need not be twice the size of the one above. A split into $m$
+# and 1 leaves a node that is full again at once, so one insertion after another can split the whole
+# path, and every few of them add a level. The leaves are still equally deep, but the depth can
+# grow in proportion to $n$.
+
+# %% [markdown]
+# ### Exercise 7.4 (break the method): strand a vector
+#
+# Write `stranding()`, which returns at most eight angles from 0 to 180 degrees. When they are inserted
+# in that order into a tree of order 3, with no re-insertion, some vector must be stranded: a search for
+# it ends in a leaf that does not hold it. Work it out on paper.
+
+
+# %% tags=["solution"]
+def stranding():
+    ### BEGIN SOLUTION
+    # The split gives centroids of 30 and 100. Then 67 pulls the second to 88, which claims 60.
+    return [0, 60, 70, 130, 67]
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+chosen = np.array(stranding(), float)
+assert 1 <= len(chosen) <= 8, "Give eight angles at most."
+assert ((chosen >= 0) & (chosen <= 180)).all(), "Keep the angles from 0 to 180 degrees."
+assert len(set(chosen)) == len(chosen), "Copies are too easy: use different angles."
+arrows = np.c_[np.cos(np.radians(chosen)), np.sin(np.radians(chosen))]
+small = bk.KTree(order=3).partial_fit(arrows)
+assert (small.predict(arrows) != small.labels_).any(), (
+    f"Every vector is found again, in leaves {small.labels_}. What could move a centroid?"
+)
+
+# %% [markdown]
+# ### Exercise 7.5 (investigate): re-inserting again and again
+#
+# If one re-insertion helps, do ten? Write `history(tree, X, rounds)`. It re-inserts `rounds` times,
+# and returns the share of the rows of `X` that are stranded before the first round and after each one.
+# Then run the cells below. Does the tree settle? Which algorithm does this resemble, and what stops it
+# from doing as well?
+
+
+# %% tags=["solution"]
+def history(tree, X, rounds):
+    ### BEGIN SOLUTION
+    shares = [np.mean(tree.predict(X) != tree.labels_)]
+    for _ in range(rounds):
+        tree.reinsert()
+        shares.append(np.mean(tree.predict(X) != tree.labels_))
+    return shares
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+got = history(bk.KTree(order=12).partial_fit(R), R, 1)
+assert len(got) == 2, "One round gives two shares: one before it and one after."
+once = [bk.KTree(order=12).partial_fit(R), bk.KTree(order=12).fit(R)]
+found_again = np.array([np.mean(each.predict(R) == each.labels_) for each in once])
+advice = {"Count the rows that a search does not find.": found_again}
+bk.checks.close(got, 1 - found_again, "The history", advice)
+
+# %%
+settling = bk.KTree(order=12).partial_fit(R)
+shares = history(settling, R, 10)
+assert shares[-1] < shares[0] / 4
+pd.DataFrame([shares], ["share stranded"]).rename_axis(columns="rounds")
+
+# %% [markdown] tags=["answer"]
+# It comes close to rest, though a round that splits leaves can strand a few more. Assigning every vector
+# and then recomputing the centroids is a pass of k-means. But here a vector chooses only among the
+# children of the nodes on its path, and a leaf never moves to a better parent. So the tree settles
+# within the borders that its early splits drew.
+
+# %% [markdown]
+# ## References
+#
+# - [De Vries, Geva and De Vine (2010)](../references.bib#devries2010). Clustering with Random Indexing K-tree and XML Structure. Sections 3 and 5.
+# - [Geva (2000)](../references.bib#geva2000). K-tree: A Height Balanced Tree Structured Vector Quantizer.
+# - [Zhang, Ramakrishnan and Livny (1996)](../references.bib#zhang1996). BIRCH: An Efficient Data Clustering Method for Very Large Databases.
