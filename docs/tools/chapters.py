@@ -8,8 +8,10 @@ from pathlib import Path
 
 import jupytext
 import nbformat
+import zmq
 from nbclient import NotebookClient
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 from bkbook import datasets
 
@@ -51,9 +53,11 @@ def execute(chapter: Path) -> NotebookNode:
     """Run a chapter's script from the top, and return it as a notebook with outputs."""
     notebook = jupytext.read(chapter)
     os.environ["BKBOOK_PROGRESS"] = "0"
+    encryption = "auto" if zmq.has("curve") else "disabled"  # a kernel warns without it
     NotebookClient(
         notebook,
         timeout=1800,
+        config=Config(KernelManager={"transport_encryption": encryption}),
         record_timing=False,
         coalesce_streams=True,
         resources={"metadata": {"path": str(NOTEBOOKS)}},

@@ -1,0 +1,240 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 00 · Start here
+#
+# To cluster texts is to sort them into groups by subject, with no examples to learn from. The usual
+# method counts the words that two texts share. It fails in two ways, and this book takes a paper for
+# each.
+#
+# - **The texts are too short.** Two titles on one subject often share no word.
+#   [Petersen and Poon (2011)](../references.bib#petersen2011) link them through a few longer documents.
+# - **The texts are too many.** Nobody can compare every pair among millions.
+#   [De Vries, Geva and De Vine (2010)](../references.bib#devries2010) shrink each document to a short
+#   vector and file it in a tree.
+#
+# This chapter shows both at work, and explains little. The rest of the book builds them from nothing
+# but NumPy and a little linear algebra.
+
+# %%
+import numpy as np
+import pandas as pd
+
+import bkbook as bk
+from bkbook.experiments import compare_backgrounds, summarise, sweep
+from bkbook.plots.bridging import bridges
+from bkbook.plots.scores import bars
+
+bk.plots.use_style()
+
+# %% [markdown]
+# ## Three titles
+#
+# Our first collection is already on your machine. Its **texts** are the one-line summaries of SciPy's
+# functions, and a text's **class** is the subpackage that it comes from. We hide the classes from
+# every method, and use them only to mark the result.
+
+# %%
+docs = bk.datasets.load("scipy-docs")
+docs
+
+# %%
+titles = [
+    "Argus distribution",
+    "An inverse Gaussian continuous random variable.",
+    "1-D Gaussian filter.",
+]
+rows = [docs.texts.index(title) for title in titles]
+pd.Series(docs.labels[rows], titles, name="class").to_frame()
+
+# %% [markdown]
+# The first two belong together, and share no word. The last two share a rare word, and belong apart.
+# Counting shared words gets both pairs wrong.
+#
+# You can see that the first two are related because you have read other things, in which
+# *distribution* and *random variable* turn up side by side. We can give the computer something to read
+# too: a **background** of longer documents, with no labels. Here they are the full docstrings of other
+# SciPy functions. A document that resembles two texts is a **link** between them.
+
+# %%
+Z = bk.BridgingSpace().fit_transform(docs.texts, background=docs.background).toarray()
+argus, variable, blur = Z[rows]
+shown = [np.argmax(argus * variable), np.argmax(blur)]
+assert argus[shown[0]] > 0 and variable[shown[0]] > 0
+bridges(
+    titles,
+    [" ".join(docs.background[document].split()) for document in shown],
+    Z[np.ix_(rows, shown)],
+    "A longer document links two texts that share no word",
+)
+
+# %% [markdown]
+# ## The whole idea in ten lines
+#
+# Describe each text by how much it resembles each background document. For a pair of texts, find their
+# ten strongest links and combine them into one similarity. Then cluster.
+
+# %%
+n = len(docs.texts)
+vectors = bk.BagOfWords().fit_transform(docs.texts + docs.background)  # chapter 01
+X, B = vectors[:n], vectors[n:]
+Z = (X @ B.T).toarray()  # chapter 02: each text's cosine with each document
+
+S = np.empty((n, n))
+for i in range(n):  # chapter 03: the bridge function
+    links = np.sort(Z[i] * Z, axis=1)[:, -10:]
+    S[i] = 1 - np.prod(1 - links, axis=1)
+
+labels = bk.direct_clustering(S, n_clusters=7)  # chapter 04
+
+# %% [markdown]
+# That is the first paper. The book's module computes the same matrix, much faster.
+
+# %%
+assert np.allclose(S, bk.bridge_similarity(Z, n_links=10), atol=1e-5)
+
+# %% [markdown]
+# In everyday use it is one line, which also refines the clusters in a way that the paper does not.
+
+# %%
+model = bk.BridgeClustering(n_clusters=7).fit(docs.texts, background=docs.background)
+model.describe(n_words=4, n_texts=1)
+
+# %% [markdown]
+# ## Does it help?
+#
+# **Purity** is the share of texts that are in their cluster's commonest class. Clustering starts from
+# random seeds, so we run each method ten times, and give the mean with its 95% interval.
+
+# %% tags=["comparison"]
+methods = ["bag of words, cosine", "Bridging space, cosine", "bridge function"]
+paper = sweep(docs, methods, n_clusters=[7], n_runs=10)
+refined = compare_backgrounds(docs, {"own": docs.background}, n_runs=10, refine=True)
+runs = pd.concat([paper, refined.assign(method="bridge function, refined")])
+comparison = summarise(runs, "method")
+comparison.set_index("method")
+
+# %%
+assert comparison["mean"].is_monotonic_increasing
+chance = bk.metrics.purity(docs.labels, bk.metrics.shuffled(model.labels_))
+bars(comparison, "method", "Each step gives purer clusters of SciPy's summaries", chance=chance)
+
+# %% [markdown]
+# One small collection proves little. [Chapter 05](05-replication.ipynb) runs the paper's full
+# experiment on four others, and [chapter 10](10-beyond-the-papers.ipynb) sets the method against
+# sentence embeddings.
+#
+# ## The second idea
+#
+# `S` has a row and a column for every text. For the 2,666,190 Wikipedia articles of the second paper,
+# it would fill this many terabytes:
+
+# %%
+round(2_666_190**2 * 4 / 1e12, 1)
+
+# %% [markdown]
+# So the second paper never compares two documents. It squeezes each one into 1,000 numbers, and drops
+# it down a tree that grows as documents arrive. Each level of the tree is a clustering, finer than the
+# one above. Here are our long docstrings, filed that way.
+
+# %%
+counts = bk.Analyzer().count(docs.background).matrix
+weights = bk.BM25().fit_transform(counts)  # chapter 06
+short_vectors = bk.RandomIndexing(n_components=1000).fit_transform(weights)  # chapter 06
+tree = bk.KTree(order=10).fit(short_vectors)  # chapter 07
+
+levels = pd.RangeIndex(1, len(tree.level_sizes_) + 1, name="level")
+purities = [bk.metrics.purity(docs.background_labels, tree.labels(level)) for level in levels]
+pd.DataFrame({"clusters": tree.level_sizes_, "purity": purities}, index=levels)
+
+# %% [markdown]
+# ## A map of the book
+#
+# | Chapter | Its question | Data |
+# |---|---|---|
+# | **Short texts** | | |
+# | [01 · Bag of words](01-bag-of-words.ipynb) | How do we compare texts, and why do short ones defeat us? | built in |
+# | [02 · The Bridging space](02-bridging-space.ipynb) | What does a background add? | built in |
+# | [03 · The bridge function](03-bridge-function.ipynb) | How should links be combined, and are the paper's theorems true? | built in |
+# | [04 · Bridge clustering](04-bridge-clustering.ipynb) | How do similarities become clusters? | built in |
+# | [05 · Replication](05-replication.ipynb) | Do the first paper's claims hold? | downloaded |
+# | **Many documents** | | |
+# | [06 · Random Indexing](06-random-indexing.ipynb) | How can random numbers preserve meaning? | built in |
+# | [07 · K-tree](07-k-tree.ipynb) | How do we cluster documents as they arrive? | built in |
+# | [08 · INEX](08-inex.ipynb) | Do the second paper's claims hold? | downloaded |
+# | **Further** | | |
+# | [09 · The open questions](09-open-questions.ipynb) | How many links, which background, and how much of it? | downloaded |
+# | [10 · Beyond the papers](10-beyond-the-papers.ipynb) | Can we beat sentence embeddings, and reach a million texts? | downloaded |
+# | [11 · Your own texts](11-your-own-texts.ipynb) | How do I cluster this spreadsheet? | samples |
+#
+# Chapter 01 leads to both halves, and neither half needs the other. If you have a spreadsheet to
+# cluster today, go straight to chapter 11. The [glossary](../docs/glossary.md) lists the terms and symbols.
+#
+# You will see many `assert` lines. Each is a claim that the prose makes, in a form that can fail. If
+# you change a cell and an assertion breaks, you have found the edge of a claim.
+#
+# ## Recap
+#
+# - Short texts on one subject often share no word. A background of longer documents can link them.
+# - With millions of documents we cannot compare pairs. Short random vectors and a tree avoid it.
+# - Classes mark a clustering, and never make one.
+
+# %% [markdown]
+# ## Exercises
+
+# %%
+import bkbook as bk
+
+docs = bk.datasets.load("scipy-docs")
+model = bk.BridgeClustering(n_clusters=7).fit(docs.texts, background=docs.background)
+
+# %% [markdown]
+# ### Exercise 0.1 (predict, then run): new texts
+#
+# A fitted model can place texts that it has not seen. Which of these three will land with the
+# probability distributions? What should happen to the last? Decide, and then run the cell.
+
+# %%
+model.assign(["A skewed random variable", "Design a digital filter", "Zebras in pyjamas"])
+
+# %% [markdown] tags=["answer"]
+# The first joins the distributions, and the second joins the filters. The model has met no word of the
+# third, so it gives the label −1, which means unplaced. A guess would look like an answer and be none.
+
+# %% [markdown]
+# ### Exercise 0.2 (implement): reading a cluster
+#
+# A score is no substitute for reading. Write `companions(texts, labels, i)`, which returns the other
+# texts in the cluster of text `i`, in their original order.
+
+
+# %% tags=["solution"]
+def companions(texts, labels, i):
+    ### BEGIN SOLUTION
+    return [text for j, text in enumerate(texts) if labels[j] == labels[i] and j != i]
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+import numpy as np
+
+found = list(companions(["oak", "gift", "elm", "ash", "card"], np.array([1, 0, 1, 1, 0]), 2))
+assert "elm" not in found, "Leave out text i itself."
+assert found == ["oak", "ash"], f"The companions of 'elm' are 'oak' and 'ash', not {found}."
+
+# %%
+companions(docs.texts, model.labels_, docs.texts.index("Argus distribution"))[:5]
+
+# %% [markdown]
+# ## References
+#
+# - [Petersen and Poon (2011)](../references.bib#petersen2011). Enhancing Short Text Clustering with Small External Repositories.
+# - [De Vries, Geva and De Vine (2010)](../references.bib#devries2010). Clustering with Random Indexing K-tree and XML Structure.

@@ -1,0 +1,390 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 01 · Bag of words
+#
+# Two of these three titles come from SciPy's statistics package. Which two?
+#
+# > Argus distribution
+# >
+# > An inverse Gaussian continuous random variable.
+# >
+# > 1-D Gaussian filter.
+#
+# You chose the first two. In this chapter we build the standard way for a computer to choose, and it
+# chooses the last two. It is worth building all the same: both papers start from it.
+#
+# By the end you will be able to
+#
+# - turn texts into vectors, and compare them in three ways;
+# - score a clustering, and say what the score would be by chance;
+# - measure how badly short texts starve these methods.
+
+# %%
+import numpy as np
+import pandas as pd
+
+import bkbook as bk
+from bkbook.experiments import summarise, sweep
+from bkbook.plots.bridging import matrices
+from bkbook.plots.scores import bars, curves
+
+bk.plots.use_style()
+
+titles = [
+    "Argus distribution",
+    "An inverse Gaussian continuous random variable.",
+    "1-D Gaussian filter.",
+]
+
+# %% [markdown]
+# ## From words to terms
+#
+# First we decide what to count. We split a text into words and put them in lower case. We drop **stop
+# words** such as *an* and *of*, which appear whatever the subject. Then we cut each word to its **stem**,
+# so that *filter*, *filters* and *filtering* count as one. What is left is a **term**.
+
+# %%
+analyse = bk.Analyzer()
+analyse("The filters of an inverse filtering")
+
+# %% [markdown]
+# Now give each term a column, and count. Word order is lost, as if the words had been shaken up in a
+# bag, so each row is called a **bag of words**.
+
+# %%
+terms = sorted({term for title in titles for term in analyse(title)})
+counts = np.array([[analyse(title).count(term) for term in terms] for title in titles])
+pd.DataFrame(counts, titles, terms)
+
+# %% [markdown]
+# ## Weighting the terms
+#
+# Raw counts have two faults. A word's tenth use says less than its first, and a word that every text
+# uses says nothing. **tf-idf** mends both. If a term occurs $\mathit{tf} > 0$ times in a text, and in
+# $\mathit{df}$ of the $n$ texts, its weight is
+#
+# $$
+# (1 + \ln \mathit{tf}) \left(1 + \ln \frac{1 + n}{1 + \mathit{df}}\right). \tag{1.1}
+# $$
+#
+# The first factor grows slowly with repetition, and the second grows with rarity. We add one rule of
+# our own: numbers and lone letters count half. They keep *vitamin C* apart from *vitamin D*, but more
+# often they are noise.
+
+# %%
+tf = np.where(counts > 0, 1 + np.log(np.maximum(counts, 1)), 0)
+idf = 1 + np.log((1 + len(titles)) / (1 + (counts > 0).sum(axis=0)))
+is_minor = np.array([len(term) == 1 or term.isdigit() for term in terms])
+X = tf * idf * np.where(is_minor, 0.5, 1)
+pd.DataFrame(X, titles, terms).round(2)
+
+# %% [markdown]
+# *Gaussian* is in two titles of the three, so it weighs less than the other words. The module's
+# `BagOfWords` gives the same numbers, in a sparse matrix that stores no zeros.
+
+# %%
+assert np.allclose(X, bk.BagOfWords(unit_length=False).fit_transform(titles).toarray())
+
+# %% [markdown]
+# ## Three ways to compare
+#
+# Figure 1 of [Petersen and Poon (2011)](../references.bib#petersen2011) lists three standard
+# functions of two vectors $x$ and $y$.
+#
+# $$
+# \operatorname{cosine}(x, y) = \frac{x \cdot y}{\lVert x \rVert \, \lVert y \rVert} \tag{1.2}
+# $$
+#
+# $$
+# \operatorname{jaccard}(x, y) = \frac{x \cdot y}{\lVert x \rVert^2 + \lVert y \rVert^2 - x \cdot y} \tag{1.3}
+# $$
+#
+# $$
+# \operatorname{distance}(x, y) = \lVert x - y \rVert \tag{1.4}
+# $$
+#
+# The **cosine** looks at the angle between the vectors, and ignores their lengths. The **extended
+# Jaccard coefficient** is, for vectors of zeros and ones, the number of terms in both texts over the
+# number in either. The **Euclidean distance** is the odd one out, since it is small for texts that are
+# alike. The paper inverts it and stretches the result to run from 0 to 1. It gives no formula, and we
+# use $1 / (1 + \text{distance})$.
+#
+# Applied to every pair of texts, each gives a **similarity matrix** $S$.
+
+# %%
+dots = X @ X.T
+squares = np.diag(dots)
+closeness = 1 / (1 + np.linalg.norm(X[:, None] - X, axis=2))
+by_hand = {
+    "cosine": dots / np.sqrt(np.outer(squares, squares)),
+    "jaccard": dots / (squares[:, None] + squares - dots),
+    "euclidean": (closeness - closeness.min()) / np.ptp(closeness),
+}
+for measure, S in by_hand.items():
+    assert np.allclose(S, bk.similarity(X, measure), atol=1e-6)
+
+# %%
+pairs = {"Argus, variable": (0, 1), "variable, filter": (1, 2), "Argus, filter": (0, 2)}
+verdicts = pd.DataFrame(
+    {m: [S[p] for p in pairs.values()] for m, S in by_hand.items()}, list(pairs)
+)
+assert verdicts.idxmax().tolist() == ["variable, filter", "variable, filter", "Argus, filter"]
+verdicts
+
+# %% [markdown]
+# None of the three picks the right pair. Cosine and Jaccard give it exactly 0, because a dot product
+# has nothing to add up unless a term is shared. The Euclidean function prefers the two shortest titles,
+# which have nothing in common but being near the origin.
+#
+# ## How often do texts share no word?
+#
+# Perhaps we chose unlucky titles. They come from `scipy-docs`, a collection of one-line summaries of
+# SciPy's functions. Each text's **class** is its subpackage.
+
+# %%
+docs = bk.datasets.load("scipy-docs")
+pd.Series(docs.labels).value_counts().to_frame("texts").T
+
+# %%
+X = bk.BagOfWords().fit_transform(docs.texts)
+print(f"{X.shape[0]} texts, {X.shape[1]} terms, {X.nnz / X.shape[0]:.1f} terms in a text")
+
+# %% [markdown]
+# Take every pair of texts from the same class, and ask whether the two share a term.
+
+
+# %%
+def share_of_strangers(texts, classes):
+    """The share of same-class pairs with no term in common."""
+    S = bk.similarity(bk.BagOfWords().fit_transform(texts))
+    same_class = np.triu(classes[:, None] == classes, k=1)
+    return np.mean(S[same_class] == 0)
+
+
+strangers = share_of_strangers(docs.texts, docs.labels)
+assert strangers > 1 / 2
+print(f"{strangers:.1%} of same-class pairs share no term")
+
+# %% [markdown]
+# For more than half of the pairs that belong together, the cosine is 0: just what it would be for
+# texts on different planets. With the texts sorted by class, a perfect $S$ would show seven solid
+# squares along its diagonal. This one shows mostly dust.
+
+# %%
+matrices({"cosine": bk.similarity(X)}, docs.labels, "Even inside a class, most pairs score 0")
+
+# %% [markdown]
+# The cause is length. The collection also holds full docstrings, so we can cut those shorter and shorter
+# and watch the pairs fall apart.
+
+# %%
+lengths = [3, 5, 10, 20, 50, 100]
+shares = [
+    share_of_strangers(
+        [" ".join(d.split()[:length]) for d in docs.background], docs.background_labels
+    )
+    for length in lengths
+]
+assert shares == sorted(shares, reverse=True) and shares[-1] < 0.01
+curves(
+    pd.DataFrame({"words": lengths, "mean": shares, "method": "docstrings, cut short"}),
+    "words",
+    "Sharing no term is a problem of short texts",
+    "Words kept from each docstring",
+    score="Same-class pairs with no shared term",
+    log=True,
+)
+
+# %% [markdown]
+# ## Scoring a clustering
+#
+# To see what this costs, we must cluster and score the result. [Chapter 04](04-bridge-clustering.ipynb)
+# builds the algorithm. For now, `direct_clustering` is a box that takes $S$ and a number of clusters
+# $K$, and returns a cluster number for each text.
+
+# %%
+labels = bk.direct_clustering(bk.similarity(X), n_clusters=7)
+table = pd.crosstab(labels, docs.labels, rownames=["cluster"], colnames=["class"])
+table
+
+# %% [markdown]
+# Name each cluster after its commonest class, and count the texts that this gets right. Their share is
+# the **purity**. With $n_{cj}$ texts of class $j$ in cluster $c$,
+#
+# $$
+# \text{purity} = \frac{1}{n} \sum_{c=1}^{K} \max_j n_{cj}. \tag{1.5}
+# $$
+
+# %%
+purity = table.max(axis=1).sum() / len(labels)
+assert np.isclose(purity, bk.metrics.purity(docs.labels, labels))
+
+# %% [markdown]
+# A score means little until you know what nonsense would score. `shuffled` deals the same cluster
+# numbers out at random. Beside purity we show three other measures that the book uses now and then.
+#
+# - **Accuracy** is purity with the rule that no two clusters take the same class's name.
+# - **Entropy** says how mixed the clusters are, from 0 to 1. Here alone, lower is better.
+# - **NMI**, the normalised mutual information, says how much knowing the cluster tells you of the class.
+
+# %%
+measures = [bk.metrics.purity, bk.metrics.accuracy, bk.metrics.entropy, bk.metrics.nmi]
+clusterings = {"cosine": labels, "shuffled": bk.metrics.shuffled(labels)}
+scores = pd.DataFrame(
+    {m.__name__: {name: m(docs.labels, c) for name, c in clusterings.items()} for m in measures}
+)
+chance = scores.loc["shuffled", "purity"]
+assert chance > 0.3
+scores
+
+# %% [markdown]
+# Shuffled clusters have a purity far above zero, since even a random cluster has a commonest class.
+#
+# ## The three baselines
+#
+# The algorithm starts from random seeds, so one result could be luck. `sweep` repeats it, and `summarise`
+# gives the mean with a 95% interval. The interval shows the luck of the seeds on this collection. It
+# says nothing about other collections.
+
+# %%
+methods = ["bag of words, cosine", "bag of words, Jaccard", "bag of words, Euclidean"]
+baselines = summarise(sweep(docs, methods, n_clusters=[7], n_runs=10), "method")
+cosine, jaccard, euclidean = baselines["mean"]
+assert abs(cosine - jaccard) < 0.02 and chance < euclidean < cosine - 0.05
+bars(baselines, "method", "Cosine and Jaccard are level, and Euclidean trails", chance=chance)
+
+# %% [markdown]
+# All three beat chance. Two strangers can still end up together, if each shares a word with other
+# members of the cluster. Like the paper, we take the cosine as the baseline to beat.
+#
+# ## Where it breaks
+#
+# The bag of words makes two mistakes, and our three titles show both.
+#
+# - **Different words, one meaning.** *Distribution* and *random variable* have separate columns, at right
+#   angles to each other. No weighting can mend that, because any weight times zero is zero.
+# - **One word, different meanings.** *Gaussian* has one column, whether it describes a variable or a filter.
+#
+# In a long document such accidents average out over hundreds of words. In a title, one accident is all
+# the evidence there is. The texts cannot say which words go together, so
+# [chapter 02](02-bridging-space.ipynb) asks other documents.
+#
+# ## Recap
+#
+# - A bag of words is a vector with a weight for each term. tf-idf favours rare terms.
+# - Cosine and Jaccard are 0 for texts with no shared term, and most short texts of one class share none.
+# - Purity is the share of texts in their cluster's commonest class. Read it beside the purity of chance.
+
+# %% [markdown]
+# ## Exercises
+
+# %%
+import numpy as np
+
+import bkbook as bk
+
+docs = bk.datasets.load("scipy-docs")
+
+# %% [markdown]
+# ### Exercise 1.1 (predict, then run): saying it twice
+#
+# Let $x$ hold the raw counts of a text, so that $2x$ is the same text written out twice. Work out their
+# cosine and their extended Jaccard coefficient, and then run the cell. Which behaviour would you want
+# when comparing a title with a long document?
+
+# %%
+x = np.array([1, 2, 0, 1])
+{m: round(float(bk.similarity([x, 2 * x], m)[0, 1]), 3) for m in ("cosine", "jaccard")}
+
+# %% [markdown] tags=["answer"]
+# The cosine is 1. Jaccard is $2\lVert x \rVert^2 / (\lVert x \rVert^2 + 4 \lVert x \rVert^2 - 2 \lVert x \rVert^2) = 2/3$,
+# whatever $x$ is. Jaccard holds a difference in length against a pair, so for a title and a long document
+# we want the cosine.
+
+# %% [markdown]
+# ### Exercise 1.2 (implement): purity
+#
+# Write `purity_of(classes, labels)` for two NumPy arrays, without `bk.metrics`. The clusters may have
+# any numbers.
+
+
+# %% tags=["solution"]
+def purity_of(classes, labels):
+    ### BEGIN SOLUTION
+    right = 0
+    for cluster in np.unique(labels):
+        _, counts = np.unique(classes[labels == cluster], return_counts=True)
+        right += counts.max()
+    return right / len(labels)
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+bk.checks.close(
+    purity_of(np.array(list("aaabbcaaab")), np.array([4, 4, 4, 4, 4, 4, 0, 0, 7, 7])),
+    0.6,
+    "The purity of ten texts",
+    {
+        "Weight each cluster by its size.": (3 / 6 + 1 + 1 / 2) / 3,
+        "Divide by the number of texts.": 6,
+    },
+)
+bk.checks.close(
+    purity_of(np.array(list("aaab")), np.array([0, 1, 2, 2])),
+    0.75,
+    "The purity of four texts",
+    {"Take the commonest class of each cluster, not the reverse.": 0.5},
+)
+
+# %% [markdown]
+# ### Exercise 1.3 (break the method): perfect purity for nothing
+#
+# Write `cheat(n)`, which returns labels for `n` texts that it has never seen, with a purity of 1. What
+# does this mean for comparing two clusterings by purity?
+
+
+# %% tags=["solution"]
+def cheat(n):
+    ### BEGIN SOLUTION
+    return np.arange(n)
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+for classes in (docs.labels, docs.labels[::-1], docs.labels[:50]):
+    labels = cheat(len(classes))
+    assert len(labels) == len(classes), "Return one label for each of the n texts."
+    reached = bk.metrics.purity(classes, labels)
+    assert reached == 1, f"The purity is {reached:.2f}. Which clusters cannot be impure?"
+
+# %% [markdown] tags=["answer"]
+# A cluster of one text is always pure, and splitting a cluster never lowers purity. So two purities
+# can be compared only at the same number of clusters.
+
+# %% [markdown]
+# ### Exercise 1.4 (prove): three functions or one?
+#
+# Suppose that every vector has length 1. Show that cosine, extended Jaccard and Euclidean distance then
+# agree on which of two pairs is the more alike. Must they then give the same clusters?
+
+# %% [markdown] tags=["answer"]
+# Write $c = x \cdot y$, which is now the cosine. Jaccard is $c / (2 - c)$, which rises with $c$. The
+# squared distance is $\lVert x \rVert^2 + \lVert y \rVert^2 - 2c = 2 - 2c$, which falls as $c$ rises. So all
+# three put pairs in the same order.
+#
+# The clusters can still differ. An algorithm that adds similarities up cares about their sizes as well
+# as their order: two cosines of 0.5 outweigh one of 0.9, but two Jaccards of 1/3 do not outweigh one of 9/11.
+
+# %% [markdown]
+# ## References
+#
+# - [Petersen and Poon (2011)](../references.bib#petersen2011). Enhancing Short Text Clustering with Small External Repositories.

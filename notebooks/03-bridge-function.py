@@ -1,0 +1,463 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 03 · The bridge function
+#
+# "Kitten food" and "cat vet" are linked by a document about pets. Now add twenty documents about
+# food prices to the background. None mentions a cat or a vet, so none has anything to say about this
+# pair. Yet the pair's cosine in the Bridging space collapses.
+#
+# [Petersen and Poon (2011)](../references.bib#petersen2011) call this a defect, and design a
+# similarity without it. Their function has two oddities of its own, which they prove as theorems.
+#
+# By the end you will be able to
+#
+# - compute the bridge function by hand;
+# - check the paper's proposition and theorems in exact arithmetic, and spot its three misprints;
+# - say how much the oddities matter in real text.
+
+# %%
+import numpy as np
+import pandas as pd
+import sympy as sp
+
+import bkbook as bk
+from bkbook.experiments import summarise, sweep
+from bkbook.plots.bridging import bridges
+from bkbook.plots.scores import bars
+
+bk.plots.use_style()
+
+# %%
+pair, pets = ["kitten food", "cat vet"], ["cat kitten food vet"]
+spaces = {
+    "pets alone": bk.BridgingSpace("counts").fit_transform(pair, background=pets),
+    "with prices": bk.BridgingSpace("counts").fit_transform(
+        pair, background=pets + ["food prices"] * 20
+    ),
+}
+cosines = {name: round(float(bk.similarity(Z)[0, 1]), 2) for name, Z in spaces.items()}
+assert cosines["with prices"] < cosines["pets alone"] / 3
+cosines
+
+# %% [markdown]
+# ## Links as witnesses
+#
+# Think of each background document as a witness. Document $i$ vouches for a pair of texts with the
+# strength of its **link**, $\hat x_i \hat y_i$. The link is strong only if the document resembles both
+# texts, and it is 0 if the document has never met one of them.
+#
+# Now read a link as the chance that the witness is right, and ask for the chance that *at least one*
+# witness is right. With links of 0.5 and 0.2, the first is wrong half the time and the second four times
+# in five. If they are independent, both are wrong with chance $0.5 \times 0.8 = 0.4$. So the answer is 0.6.
+#
+# Cosines are not really chances, but the rule behaves well. Every witness adds something, no witness
+# takes anything away, and the total never passes 1. One danger remains: a crowd of weak witnesses would
+# add up to certainty. So we hear only the $k$ strongest.
+#
+# The paper's equation 1 forms the doubts, which it calls the element-wise product, EWP:
+#
+# $$
+# \mathit{ewp}_i = 1 - \hat x_i \hat y_i. \tag{3.1}
+# $$
+#
+# Its equation 2 sorts them, smallest first, as $\mathit{ewp}_{(1)} \le \mathit{ewp}_{(2)} \le \dots$, and
+# defines the **bridge function**:
+#
+# $$
+# \operatorname{bridge}(x, y) = 1 - \prod_{i=1}^{k} \mathit{ewp}_{(i)}. \tag{3.2}
+# $$
+#
+# The paper sets $k = 10$. In code we call it `n_links`, so that nobody takes it for the number of clusters.
+
+
+# %%
+def bridge(x, y, n_links):
+    doubts = sorted(1 - a * b for a, b in zip(x, y))
+    return 1 - sp.prod(doubts[:n_links])
+
+
+half, fifth = sp.Rational(1, 2), sp.Rational(1, 5)
+bridge([1, fifth, 0], [half, 1, 1], n_links=10)
+
+# %% [markdown]
+# Given SymPy's fractions and roots, these two lines are exact, so a theorem cannot hang on a rounding
+# error. The module's `bridge_similarity` does the same for all pairs at once, in floating point. It is
+# unmoved by the food prices.
+
+# %%
+for Z in spaces.values():
+    assert np.isclose(bk.bridge_similarity(Z, n_links=10)[0, 1], bridge(*Z.toarray(), 10))
+{name: round(float(bk.bridge_similarity(Z)[0, 1]), 2) for name, Z in spaces.items()}
+
+# %% [markdown]
+# ## Proposition 1
+#
+# The paper's Proposition 1 is a demand, not a theorem. It asks that **the similarity of two texts
+# depend only on the documents that resemble both**.
+#
+# To test it, give two texts two shared documents. Add a third that resembles the first text by an
+# unknown amount $t$, and the second not at all. If $t$ appears in the result, the function fails.
+
+# %%
+t = sp.Symbol("t", nonnegative=True)
+x, y = sp.Matrix([half, fifth, t]), sp.Matrix([half, half, 0])
+formulas = {
+    "cosine": x.dot(y) / (x.norm() * y.norm()),
+    "Jaccard": x.dot(y) / (x.dot(x) + y.dot(y) - x.dot(y)),
+    "Euclidean distance": (x - y).norm(),
+    "bridge function": bridge(x, y, n_links=10),
+}
+pd.DataFrame(
+    [[sp.simplify(f), f.subs(t, 0), f.subs(t, half)] for f in formulas.values()],
+    index=list(formulas),
+    columns=["value", "at t = 0", "at t = 1/2"],
+)
+
+# %% [markdown]
+# The last two columns are a counterexample for each standard function. Cosine and Jaccard fail through
+# their denominators, since the third document makes $\hat x$ longer. The distance fails directly.
+#
+# The bridge function passes here, and it passes always. A document that misses either text has a doubt
+# of $1 - t \cdot 0 = 1$. That is the largest possible doubt, so it pushes no real link out of the best
+# $k$. And if it is among the $k$, it multiplies the product by 1.
+
+# %%
+fails = [name for name, f in formulas.items() if not f.subs(t, 0).equals(f.subs(t, half))]
+assert fails == ["cosine", "Jaccard", "Euclidean distance"]
+assert all(bridge(x, y, k) == bridge(x[:2], y[:2], k) for k in (1, 2, 3))
+
+# %% [markdown]
+# ## The paper's example
+#
+# The paper's Figure 2 has three texts and three documents. The figure is missing from our copy, so we
+# worked back from the numbers in its Figure 3 to a pattern of shared terms that gives them. The words
+# are ours.
+
+# %%
+texts = ["oak leaves shade", "gift chocolate truffle", "oak leaves roses gift"]
+background = [
+    "oak leaves shade roses",
+    "gift chocolate truffle roses",
+    "silk lamp shade gift shop sale",
+]
+d, b = ["d1", "d2", "d3"], ["b1", "b2", "b3"]
+
+terms = list(dict.fromkeys(" ".join(texts + background).split()))
+counts = sp.Matrix([[text.split().count(term) for term in terms] for text in texts + background])
+pd.DataFrame(counts.tolist(), d + b, terms)
+
+# %% [markdown]
+# The first text is about trees, the second is about chocolates, and the third is a bouquet that has
+# something of each. Here they are in the Bridging space, on raw counts.
+
+# %%
+unit = sp.Matrix([counts.row(i).normalized() for i in range(6)])
+toy = unit[:3, :] * unit[3:, :].T
+toy
+
+# %%
+Z = bk.BridgingSpace("counts").fit_transform(texts, background=background).toarray()
+assert np.allclose(Z, np.array(toy, dtype=float))
+bridges(
+    [f"{name}: {text}" for name, text in zip(d, texts)],
+    [f"{name}: {text}" for name, text in zip(b, background)],
+    Z,
+    "Figure 2, rebuilt: d3 has strong links to both, while d1 and d2 meet only in b3",
+)
+
+# %% [markdown]
+# Figure 3 lists the doubts for each pair. It then takes $k = 1$, and turns the similarity into a
+# **distance**, $1 - \operatorname{bridge}$. With one link, that is just the smallest doubt in the row.
+
+
+# %%
+def distance(i, j, n_links=1):
+    """Between texts i and j of the example, numbered from 1 as in the paper."""
+    return sp.expand(1 - bridge(toy.row(i - 1), toy.row(j - 1), n_links))
+
+
+printed = {
+    (1, 1): 0.25,
+    (1, 2): 0.9444,
+    (1, 3): 0.3505,
+    (2, 2): 0.25,
+    (2, 3): 0.5670,
+    (3, 3): 0.375,
+}
+figure_3 = pd.DataFrame(
+    [
+        [f"{float(1 - toy[i - 1, k] * toy[j - 1, k]):.4f}" for k in range(3)]
+        + [distance(i, j), f"{float(distance(i, j)):.4f}", f"{value:.4f}"]
+        for (i, j), value in printed.items()
+    ],
+    index=[f"d{i}, d{j}" for i, j in printed],
+    columns=[*b, "distance", "to four places", "in the paper"],
+)
+figure_3
+
+# %% [markdown]
+# Five distances match the paper's. We come back to the sixth.
+#
+# ## Theorem 1: a detour can be shorter
+#
+# A true distance obeys the triangle inequality: going by way of a third point is never shorter than
+# going direct. This one does not. From the trees to the chocolates, it is shorter by way of the bouquet.
+
+# %%
+direct, detour = distance(1, 2), distance(1, 3) + distance(3, 2)
+assert (direct - detour).is_positive
+sp.StrictGreaterThan(direct, detour, evaluate=False)
+
+# %% [markdown]
+# The paper is content with this, because people judge likeness in the same way
+# ([Tversky, 1977](../references.bib#tversky1977)). Flowers are like trees, as plants, and like
+# chocolates, as gifts. It does not follow that trees are like chocolates.
+#
+# ## Theorem 2: a text need not be closest to itself
+#
+# The distance from a text to itself is not 0. Stranger still, the bouquet is closer to the trees than
+# it is to itself.
+
+# %%
+assert all(distance(i, i).is_positive for i in (1, 2, 3))
+assert (distance(3, 3) - distance(1, 3)).is_positive
+sp.StrictLessThan(distance(1, 3), distance(3, 3), evaluate=False)
+
+# %% [markdown]
+# The puzzle goes once you see what the function asks. It does not ask whether two texts are the same.
+# It asks how sure we are that both are about the subject of some document. We are surer of that for
+# `d1`, which lies wholly within `b1`, than for `d3`. So `d1` makes a better partner for `d3` than a
+# second copy of `d3` would.
+#
+# In this example the effect needs $k = 1$. With two links, `d3` also gets the support of `b2`, and comes
+# out closest to itself.
+
+# %%
+assert (distance(1, 3, n_links=2) - distance(3, 3, n_links=2)).is_positive
+{f"d{i}, d3": round(float(distance(i, 3, n_links=2)), 4) for i in (1, 3)}
+
+# %% [markdown]
+# ## Three misprints
+#
+# **1. The distance from `d3` to itself.** The paper prints 0.375, where we get 7/16. This is no fault of
+# our reconstruction, since the paper's own entries settle it. Write $u$ and $v$ for the cosines of `d1` and
+# `d3` with `b1`. The paper gives $1 - u^2 = 0.25$ and $1 - uv = 0.3505$, which leaves no choice for $1 - v^2$.
+
+# %%
+u = sp.sqrt(1 - sp.Rational("0.25"))
+v = (1 - sp.Rational("0.3505")) / u
+assert abs(1 - v**2 - distance(3, 3)) < sp.Rational(1, 10_000)
+assert figure_3.index[figure_3["to four places"] != figure_3["in the paper"]].tolist() == ["d3, d3"]
+round(float(1 - v**2), 4)
+
+# %% [markdown]
+# Theorem 2 survives, as we have just checked with the right value. The gap is in fact wider than the
+# paper thought.
+#
+# **2. The worked example.** The paper says that two texts with cosines of 0.2 to ten documents score
+# 0.8926, and with five documents 0.6723. Those figures need each *link* to be 0.2. Cosines of 0.2 make
+# links of 0.04.
+
+# %%
+worked = pd.DataFrame(
+    {
+        name: {n: f"{float(bridge([cosine] * n, [cosine] * n, 10)):.4f}" for n in (10, 5)}
+        for name, cosine in {"cosines of 0.2": fifth, "links of 0.2": sp.sqrt(fifth)}.items()
+    }
+).rename_axis("documents")
+assert worked["links of 0.2"].tolist() == ["0.8926", "0.6723"]
+worked
+
+# %% [markdown]
+# The example's point, that more links give a higher score, holds either way.
+#
+# **3. The proof of Theorem 2** writes $\operatorname{bridge}(d_1, d_3) = 0.3505$. That is the distance,
+# $1 - \operatorname{bridge}$. Read as it stands, the inequality would point the wrong way.
+
+# %%
+assert round(float(distance(1, 3)), 4) == 0.3505
+assert bridge(toy.row(0), toy.row(2), 1) > bridge(toy.row(2), toy.row(2), 1)
+
+# %% [markdown]
+# ## How often does it happen?
+#
+# The example was built to misbehave. We can count both oddities in real text: the texts that have a
+# better partner than themselves, and the pairs that have a shorter way round through some third text.
+
+
+# %%
+def oddities(S):
+    D = 1 - S.astype(float)
+    shortest_detour = np.array([np.min(row[:, None] + D, axis=0) for row in D])
+    pairs = np.triu_indices(len(D), k=1)
+    return {
+        "pairs with a shorter detour": np.sum((shortest_detour + 1e-6 < D)[pairs]),
+        "all pairs": len(pairs[0]),
+        "texts closer to another": np.sum(D.min(axis=1) < D.diagonal() - 1e-6),
+        "all texts": len(D),
+    }
+
+
+docs = bk.datasets.load("scipy-docs")
+Z = bk.BridgingSpace().fit_transform(docs.texts, background=docs.background)
+S = bk.bridge_similarity(Z, n_links=10)
+rows = Z.toarray().tolist()
+assert np.allclose(S[0], [bridge(rows[0], row, 10) for row in rows], atol=1e-5)
+
+counted = pd.DataFrame({k: oddities(bk.bridge_similarity(Z, k)) for k in (1, 10, 50)}).T
+assert 0 < counted.loc[10, "pairs with a shorter detour"] < 100
+assert counted.loc[10, "texts closer to another"] > len(S) / 2
+counted.rename_axis("n_links")
+
+# %% [markdown]
+# At the paper's ten links, shorter detours are rare. Most links are weak, so most distances are near 1,
+# and two of them add up to more than any third. The second oddity is the rule. It befalls texts
+# that the background describes poorly, and their better partners are texts that it describes well.
+
+# %%
+has_better_partner = S.max(axis=1) > S.diagonal() + 1e-6
+partners = S.argmax(axis=1)[has_better_partner]
+to_self = {
+    "texts with a better partner": S.diagonal()[has_better_partner].mean(dtype=float),
+    "those partners": S.diagonal()[partners].mean(dtype=float),
+}
+assert to_self["those partners"] > 1.5 * to_self["texts with a better partner"]
+pd.Series(to_self, name="mean similarity to self").to_frame()
+
+# %% [markdown]
+# For clustering, this may be no bad thing: clear texts become centres, and vague ones gather round them.
+# The function does give the purest clusters that we have seen so far.
+
+# %%
+methods = [m for m in bk.experiments.METHODS if not m.startswith("bag")]
+results = summarise(sweep(docs, methods, n_clusters=[7], n_runs=10), "method")
+assert results.set_index("method")["mean"].idxmax() == "bridge function"
+bars(results, "method", "In the Bridging space, the bridge function beats the standard three")
+
+# %% [markdown]
+# ## Where it breaks
+#
+# Many algorithms assume that a similarity is a dot product in some space, which is what it means to be a
+# **kernel**. A matrix of dot products has no negative eigenvalue. The example's matrix has one: its
+# determinant, the product of its eigenvalues, is negative.
+
+# %%
+toy_S = sp.Matrix(3, 3, lambda i, j: 1 - distance(i + 1, j + 1))
+assert sp.expand(toy_S.det()).is_negative
+np.linalg.eigvalsh(np.array(toy_S, dtype=float)).round(3)
+
+# %% [markdown]
+# So there are no vectors behind the bridge function, and no centroids to compute. k-means is out, and so
+# is any index that relies on the triangle inequality. We need an algorithm that works from $S$ alone, and
+# [chapter 04](04-bridge-clustering.ipynb) builds one.
+#
+# ## Recap
+#
+# - The bridge function is one minus the product of the doubts of a pair's $k$ strongest links.
+# - It ignores any document that misses either text. Cosine, Jaccard and Euclidean distance do not.
+# - One minus it is not a true distance. Both of the paper's theorems hold, in spite of three misprints.
+
+# %% [markdown]
+# ## Exercises
+
+# %%
+import numpy as np
+
+import bkbook as bk
+
+# %% [markdown]
+# ### Exercise 3.1 (predict, then run): one strong witness or many weak ones?
+#
+# One pair of texts has a single link of 0.5. Another has fifty links of 0.05. Which pair is the more
+# similar with `n_links=10`? And with `n_links=50`?
+
+# %%
+strong, weak = np.sqrt([[0.5] + [0] * 49]), np.sqrt([[0.05] * 50])
+for k in (10, 50):
+    scores = [bk.bridge_similarity(pair, k)[0, 0] for pair in (strong, weak)]
+    print(f"n_links={k}: one strong link {scores[0]:.2f}, fifty weak links {scores[1]:.2f}")
+
+# %% [markdown] tags=["answer"]
+# The single link scores 0.5 either way. Ten weak links give $1 - 0.95^{10} \approx 0.40$, and fifty give
+# $1 - 0.95^{50} \approx 0.92$. The cap is what stops a subject with many documents from winning by numbers.
+
+# %% [markdown]
+# ### Exercise 3.2 (implement): one text against all
+#
+# Write `bridge_row(x, Z, n_links)`, the bridge function between a text `x` and every row of the dense array
+# `Z`. Use NumPy and no loop.
+
+
+# %% tags=["solution"]
+def bridge_row(x, Z, n_links):
+    ### BEGIN SOLUTION
+    doubts = np.sort(1 - x * Z, axis=1)
+    return 1 - doubts[:, :n_links].prod(axis=1)
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+Z = np.array([[0.5, 0.2, 0.9, 0.0], [0.1, 1.0, 0.5, 0.8], [0.0, 0.0, 0.0, 0.7]])
+expected = bk.bridge_similarity(Z, 2)[0]
+bk.checks.close(
+    bridge_row(Z[0], Z, 2),
+    expected,
+    "The first text's row",
+    {
+        "Keep the strongest links, which are the smallest doubts.": [0.04, 0.05, 0],
+        "Keep only n_links of the links.": bk.bridge_similarity(Z, 4)[0],
+        "That is the distance, not the similarity.": 1 - expected,
+    },
+)
+bk.checks.close(bridge_row(Z[1], Z, 10), bk.bridge_similarity(Z, 10)[1], "The row with 10 links")
+
+# %% [markdown]
+# ### Exercise 3.3 (break the method): the worst triangle
+#
+# Set `triangle` to three texts in a Bridging space of two documents, with coordinates from 0 to 1. With
+# `n_links=2`, the direct distance from the first to the second must exceed the detour through the third
+# by more than 0.9.
+
+# %% tags=["solution"]
+### BEGIN SOLUTION
+# The third text is at distance 0 from both of the others, which have no link at all.
+triangle = [[1, 0], [0, 1], [1, 1]]
+### END SOLUTION
+
+# %% tags=["check"]
+assert np.shape(triangle) == (3, 2), "Give three texts with two coordinates each."
+assert 0 <= np.min(triangle) <= np.max(triangle) <= 1, "Coordinates must run from 0 to 1."
+D = 1 - bk.bridge_similarity(np.array(triangle), n_links=2)
+assert D[0, 1] - D[0, 2] - D[2, 1] > 0.9, (
+    f"Going direct is {D[0, 1]:.2f}, and the detour is {D[0, 2] + D[2, 1]:.2f}."
+)
+
+# %% [markdown]
+# ### Exercise 3.4 (prove): nearly a dot product
+#
+# Let $s$ be the sum of the $k$ strongest links. Show that $s - s^2/2 \le \operatorname{bridge} \le s$.
+# When links are weak, what then sets the bridge function apart from the cosine in the Bridging space?
+
+# %% [markdown] tags=["answer"]
+# Call the links $\ell_i$. Since $(1 - a)(1 - b) \ge 1 - a - b$ for $a, b \ge 0$, induction gives
+# $\prod (1 - \ell_i) \ge 1 - s$, which is the upper bound. Since $1 - \ell \le e^{-\ell}$, the product is
+# at most $e^{-s} \le 1 - s + s^2/2$, which is the lower bound.
+#
+# So for weak links the function is close to $s$, a part of the dot product $\hat x \cdot \hat y$. The
+# product of doubts hardly matters. What sets it apart is that it keeps only $k$ terms, and that it does not
+# divide by the lengths.
+
+# %% [markdown]
+# ## References
+#
+# - [Petersen and Poon (2011)](../references.bib#petersen2011). Enhancing Short Text Clustering with Small External Repositories.
+# - [Tversky (1977)](../references.bib#tversky1977). Features of Similarity.
