@@ -1,0 +1,114 @@
+"""`bkbook index` and `bkbook evaluate`, run as a user would."""
+
+from pathlib import Path
+
+import pytest
+
+import bkbook as bk
+from bkbook.cli import main
+from tests.inex.samples import write_collection
+
+INDEX = "index coll --out out --order 8 --jobs 1"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    write_collection(tmp_path / "coll")
+    (tmp_path / "qrels.txt").write_text("1 Q0 100 1\n1 Q0 103 1\n1 Q0 101 0\n2 Q0 100 1\n")
+    (tmp_path / "other.txt").write_text("7 a\n8 b\n")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def run(capsys):
+    def run(command):
+        try:
+            status = main(command.split())
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def scores(printed):
+    """Each measure's score and random score."""
+    rows = [
+        line.split(" on ")[0].rsplit(None, 2) for line in printed.splitlines() if "  on " in line
+    ]
+    return {name.strip(): (float(score), float(random)) for name, score, random in rows}
+
+
+def test_from_xml_to_scores(run):
+    status, out, err = run(f"{INDEX} --clusters 3,10")
+    assert (status, err) == (0, "")
+    assert "Articles: 60" in out and "clusters-10.txt" in out
+    status, out, err = run(
+        "evaluate out/clusters-3.txt --categories out/categories.txt --qrels qrels.txt"
+    )
+    assert (status, err) == (0, "") and "1 of 2 topics" in out
+    assert list(scores(out)) == ["micro purity", "macro purity", "NCCG"]
+    assert all(score == 1 > random for score, random in scores(out).values())
+
+
+def test_flags_reach_the_index(run):
+    run(f"{INDEX} --representation both --text entity-links --dimensions 64 --seed 3 --language de")
+    expected = bk.ktree.index_collection(
+        "coll",
+        "direct",
+        representation="both",
+        text="entity_link_text",
+        analyzer=bk.Analyzer("de"),
+        order=8,
+        n_components=64,
+        random_state=3,
+    )
+    assert (bk.ktree.open_index("out").tree.centroids() == expected.tree.centroids()).all()
+
+
+def test_a_second_run_resumes_and_a_bad_file_is_reported(run):
+    Path("coll/broken.xml").write_text("<article>")
+    run(INDEX)
+    status, out, err = run(INDEX)
+    assert status == 0 and "earlier run: 1" in out and "Files skipped: 1" in out
+    assert err.startswith("bkbook: warning:") and "broken.xml" in err
+
+
+def test_unplaced_documents_count_as_wrong_among_named_clusters(run):
+    Path("named.txt").write_text("7 first\n8 -1\n")
+    out = run("evaluate named.txt --categories other.txt")[1]
+    assert "1 unplaced" in out and scores(out)["micro purity"] == (0.5, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("index absent --out out", "absent: No such file"),
+        ("index qrels.txt --out out", "not an .xml file, a folder or a tar archive"),
+        ("index coll --out qrels.txt", "qrels.txt"),
+        (f"{INDEX} --clusters 1,000", "no thousands separator"),
+        (f"{INDEX} --clusters 61", "61 clusters from 60 articles"),
+        (f"{INDEX} --jobs 0", "--jobs"),
+        (f"{INDEX} --language klingon", "No stemmer"),
+        ("evaluate other.txt", "nothing to score against"),
+        ("evaluate other.txt --qrels qrels.txt", "No topic has two or more"),
+        ("evaluate qrels.txt --categories other.txt", "line 1"),
+        ("evaluate other.txt --categories qrels.txt", "No document of other.txt has a category"),
+    ],
+)
+def test_a_users_error_is_one_line(run, command, message):
+    status, _, err = run(command)
+    assert status != 0 and message in err and len(err.splitlines()) == 1
+
+
+def test_the_real_articles_cluster_better_than_chance(run, need):
+    need("inex")
+    articles, *qrels = (
+        bk.datasets.fetch(f"inex/{name}")
+        for name in ("articles.tar.gz", "inex2009.qrels", "inex2010.qrels")
+    )
+    assert main(["index", str(articles), "--clusters", "100", "--out", "out"]) == 0
+    Path("all.qrels").write_text("\n".join(path.read_text() for path in qrels))
+    out = run("evaluate out/clusters-100.txt --categories out/categories.txt --qrels all.qrels")[1]
+    assert "Articles: 9,804" in out and "on 30 of" in out
+    assert all(score > 2 * random for score, random in scores(out).values())
