@@ -9,7 +9,7 @@ from typing import Any
 from bkbook.parallel import progress
 from bkbook.readers.columns import text_column
 from bkbook.readers.passages import BLOCKS_OF_SUFFIX, passages
-from bkbook.readers.source import name_of, read_text
+from bkbook.readers.source import OptionNeeded, name_of, read_text
 from bkbook.readers.tables import read_table
 from bkbook.storage import StrPath
 from bkbook.validation import whole_number
@@ -52,7 +52,11 @@ def read_background(
 
 
 def _file_passages(file: Path, encoding: str, length: int) -> list[str]:
-    text = re.sub(r"\r\n?", "\n", read_text(file, encoding))
+    try:
+        text = re.sub(r"\r\n?", "\n", read_text(file, encoding))
+    except OptionNeeded as error:  # naming one file's encoding would garble the others
+        problem = f"{error.args[0]} Save it as UTF-8."
+        raise OptionNeeded(problem, "encoding", "only if all the files share another") from None
     return passages(BLOCKS_OF_SUFFIX[file.suffix.lower()](text), length)
 
 

@@ -1,6 +1,7 @@
 """From rows of cells to a table: which row is the header, and what a cell says."""
 
 import json
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -41,6 +42,7 @@ def split_header(rows: list[Row], header_row: int | None, name: str) -> tuple[li
         return [str(n + 1) for n in range(max(len(row.cells) for row in rows))], rows
     if header_row is None:
         _refuse_title(rows[:SAMPLE_ROWS], name)
+        _doubt_header(rows[:SAMPLE_ROWS], name)
     else:
         rows = [row for row in rows if row.number >= header_row]
         if not rows or rows[0].number != header_row:
@@ -75,3 +77,16 @@ def _refuse_title(rows: list[Row], name: str) -> None:
         "header_row",
         f"to say which row names the columns: perhaps {likely.number}, or 0 for none",
     )
+
+
+def _doubt_header(rows: list[Row], name: str) -> None:
+    """Warn if the first column holds ids that do not start just below the first row."""
+    is_id = [cell_text(row.cells[0]).strip().isdecimal() for row in rows]
+    start = is_id.count(False)
+    if start != 1 and all(is_id[start:]) and len(rows) > 2 * start + 2:
+        warnings.warn(
+            f"Row {rows[0].number} of {name} was taken for the header, but the numbers in the "
+            f"first column start on row {rows[start].number}. If that is wrong, use `header_row=` "
+            f"with {rows[start - 1].number if start else '0 for no header'}.",
+            stacklevel=5,
+        )

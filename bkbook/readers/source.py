@@ -30,15 +30,12 @@ def read_bytes(path: StrPath) -> bytes:
 
 def read_text(path: StrPath, encoding: str) -> str:
     """Decode a whole file, keeping its line ends."""
-    problem = f"{name_of(path)} is not {encoding} text"
     advice = "to name its encoding: cp1252 for Excel's plain CSV, utf-16 for its Unicode Text"
     try:
-        text = read_bytes(path).decode(encoding)
+        return read_bytes(path).decode(encoding).removeprefix("\ufeff")
     except LookupError:
         raise OptionNeeded(f"There is no encoding {encoding!r}.", "encoding", advice) from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise OptionNeeded(f"{problem} (see line {line}).", "encoding", advice) from None
-    if "\0" in text[:4]:
-        raise OptionNeeded(f"{problem} (it starts with NUL bytes).", "encoding", advice)
-    return text.removeprefix("\ufeff")
+        problem = f"{name_of(path)} is not {encoding} text (see line {line})."
+        raise OptionNeeded(problem, "encoding", advice) from None

@@ -208,3 +208,12 @@ def test_help_imports_nothing_slow():
     result = subprocess.run(command, capture_output=True, text=True, cwd=SAMPLES.parent)
     assert "--background-column" in result.stdout
     assert "argparse" in result.stderr and "numpy" not in result.stderr
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    Path("texts.txt").write_text("wifi slow\nwifi down\nbill wrong\n", encoding="utf-8")
+    command = [sys.executable, "-m", "bkbook", "cluster", "texts.txt", "--out", "-"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 141

@@ -64,6 +64,6 @@ def test_a_background_that_cannot_be_read_names_the_cause(tmp_path):
     with pytest.raises(ValueError, match="holds no text"):
         read_background(tmp_path)
     (tmp_path / "m.txt").write_text("café", "cp1252")
-    with pytest.raises(ValueError, match="m.txt is not utf-8"):
+    with pytest.raises(ValueError, match="m.txt is not utf-8.*Save it as UTF-8.*all the files"):
         read_background(tmp_path)
     assert read_background(tmp_path, encoding="cp1252") == ["café"]

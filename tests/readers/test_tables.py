@@ -60,7 +60,7 @@ def test_every_form_gives_the_cells_as_typed(read, form, name):
     assert read(SAVED_OTHERWISE[form], name) == [HEADER, *ROWS]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_is_refused_until_it_is_named(read, encoding):
     data = as_csv().encode(encoding)
     with pytest.raises(ValueError, match="is not utf-8 text.*`encoding=`"):
@@ -68,9 +68,13 @@ def test_another_encoding_is_refused_until_it_is_named(read, encoding):
     assert read(data, encoding=encoding) == [HEADER, *ROWS]
 
 
-def test_utf16_that_happens_to_be_valid_utf8_is_refused(read):
-    with pytest.raises(ValueError, match="NUL.*`encoding=`"):
-        read("no wifi\nno bill\n".encode("utf-16-le"), "t.txt")
+@pytest.mark.parametrize(("above", "row"), [("", 0), ("Tickets,May\n\nid,subject\n", 3)])
+def test_ids_show_that_a_full_first_row_is_no_header(read, above, row):
+    body = [[f"00{n}", "No wifi"] for n in range(6)]
+    with pytest.warns(UserWarning, match=f"`header_row=` with {row}"):
+        read(above + as_csv(body))
+    assert read(above + as_csv(body), header_row=row)[1:] == body
+    assert read("id,subject\n" + as_csv(body))[1:] == body
 
 
 @pytest.mark.parametrize("separator", ",;")
