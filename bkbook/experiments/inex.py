@@ -1,13 +1,18 @@
 """De Vries, Geva and De Vine's protocol."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bkbook import metrics
+from bkbook import datasets, inex, metrics
+from bkbook.ktree.tags import bag_of_tags
+from bkbook.labels import UNPLACED
+from bkbook.parallel import progress
+from bkbook.text import Analyzer, Counts
 
 Relevant = Mapping[str, Sequence[int]]  # for each topic, the rows of its relevant documents
 
@@ -41,3 +46,120 @@ def score(
         for name, measure in measures.items()
     ]
     return pd.DataFrame(rows, columns=["measure", "score", "random"])
+
+
+@dataclass(frozen=True, repr=False)
+class Wikipedia:
+    """The 9,804 INEX articles, and what there is to score them against.
+
+    Attributes:
+        categories: Each article's own categories.
+        labels_2010: Each article's label in the 2010 track, or None.
+        relevant: The topics of 2009 and 2010 with two or more relevant articles, and their rows.
+        titles: Those topics' titles, which serve as queries.
+    """
+
+    articles: list[inex.Article]
+    categories: list[tuple[str, ...]]
+    labels_2010: list[str | None]
+    relevant: dict[str, list[int]]
+    titles: dict[str, str]
+    _counts: dict[str, Counts] = field(default_factory=dict)
+
+    def counts(self, part: str) -> Counts:
+        """Counts of "tags", or of the terms in "text", "entity_text" or "entity_link_text"."""
+        if part not in self._counts:
+            self._counts[part] = (
+                bag_of_tags(self.articles)
+                if part == "tags"
+                else Analyzer().count(getattr(article, part) for article in self.articles)
+            )
+        return self._counts[part]
+
+
+@cache
+def load() -> Wikipedia:
+    """Read the articles and their judgments, once in a process."""
+    articles = list(inex.read_articles(datasets.fetch("inex/articles.tar.gz")))
+    ids = [article.id for article in articles]
+    labels = inex.read_categories(datasets.fetch("inex/inex10_single_label.txt"))
+    qrels, titles = {}, {}
+    for year in (2009, 2010):
+        qrels |= inex.read_qrels(datasets.fetch(f"inex/inex{year}.qrels"))
+        titles |= inex.read_topics(datasets.fetch(f"inex/inex{year}-topics.txt"))
+    relevant = inex.relevant_rows(qrels, ids)
+    return Wikipedia(
+        articles,
+        categories=[article.categories for article in articles],
+        labels_2010=[min(labels.get(document, ()), default=None) for document in ids],
+        relevant=relevant,
+        titles={topic: titles[topic] for topic in relevant},
+    )
+
+
+def score_runs(
+    wikipedia: Wikipedia, solutions: Mapping[tuple[str, int, int], np.ndarray]
+) -> pd.DataFrame:
+    """Table 2's measures, for labels by (representation, number of clusters, seed).
+
+    Returns:
+        A row for each solution and `measure`, with its `score` and that of one `random` shuffle.
+        "purity" is against the articles' own categories, "purity 2010" against the 2010 labels.
+    """
+    measures: dict[str, Callable[[Any], float]] = {
+        "purity": partial(metrics.purity, wikipedia.categories),
+        "purity 2010": partial(metrics.purity, wikipedia.labels_2010),
+        "NCCG": partial(metrics.nccg, relevant=wikipedia.relevant),
+    }
+    rows = [
+        (*run, name, measure(labels), measure(metrics.shuffled(labels, run[2])))
+        for run, labels in progress(solutions.items(), "Scoring", unit="solution")
+        for name, measure in measures.items()
+    ]
+    columns = ["representation", "n_clusters", "seed", "measure", "score", "random"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def recall_curve(
+    labels: np.ndarray, ranking: Iterable[int], relevant: Sequence[int], shares: np.ndarray
+) -> np.ndarray:
+    """The recall after searching each share of the collection, cluster by cluster.
+
+    Part of a cluster yields that part of its relevant documents. Whatever the ranking leaves out,
+    such as the unplaced documents, is searched last.
+    """
+    ranked = [cluster for cluster in ranking if cluster != UNPLACED]
+    sizes, found = (
+        np.bincount(among + 1, minlength=labels.max() + 2)[1:][ranked].cumsum() / len(among)
+        for among in (labels, labels[list(relevant)])
+    )
+    return np.interp(shares, np.r_[0, sizes, 1], np.r_[0, found, 1])
+
+
+def published_table_1() -> dict[int, list[int]]:
+    """The paper's clusters at each level, by order, for 2,666,190 articles."""
+    return {
+        20: [12, 111, 542, 2161, 8529, 37230, 197299],
+        40: [3, 89, 1260, 12865, 154934],
+        60: [8, 356, 5610, 89612],
+        80: [3, 129, 3090, 67794],
+        100: [92, 2011, 53174],
+    }
+
+
+def published_table_2() -> pd.DataFrame:
+    """The paper's scores for its own method. `n_clusters` is the number that it aimed at."""
+    scores = {
+        100: [(88, 0.1744, 0.7859), (99, 0.1427, 0.7851), (105, 0.1450, 0.8003)],
+        500: [(420, 0.1918, 0.6770), (477, 0.1526, 0.7546), (509, 0.1668, 0.7330)],
+        1000: [(1009, 0.2140, 0.6450), (1026, 0.1699, 0.7021), (963, 0.1690, 0.7092)],
+        2500: [(2450, 0.2136, 0.6100), (2407, 0.1769, 0.6348), (2536, 0.1928, 0.6575)],
+        5000: [(4914, 0.2384, 0.5581), (4993, 0.2020, 0.5729), (4978, 0.2038, 0.6003)],
+        10000: [(9725, 0.2719, 0.4736), (10453, 0.2321, 0.5274), (9896, 0.2509, 0.5492)],
+    }
+    rows = [
+        (name, n_clusters, *row)
+        for n_clusters, block in scores.items()
+        for name, row in zip(("text", "tags", "both"), block, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["representation", "n_clusters", "reached", "purity", "NCCG"])

@@ -15,6 +15,7 @@ from lxml import etree
 from bkbook.inex.sources import BadFile, Source, XmlFile, batches, read_files
 
 _ESCAPE = re.compile(r"&#?\w+;")
+_OUTERMOST_ENTITIES = "descendant::*[@wordnetid][not(../@wordnetid)]"
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,12 +57,18 @@ def read_articles(
     return _parsed(batches(read_files(source), 200), n_jobs, on_error or _warn)
 
 
-def parse_files(files: list[XmlFile | BadFile]) -> list[Article | BadFile]:
-    """Each file's article, or the reason that it has none."""
+def parse_files(
+    files: list[XmlFile | BadFile], entity_texts: bool = True
+) -> list[Article | BadFile]:
+    """Each file's article, or the reason that it has none.
+
+    Args:
+        entity_texts: False saves the time of finding them, and leaves them empty.
+    """
     parsed: list[Article | BadFile] = []
     for file in files:
         try:
-            parsed.append(file if isinstance(file, BadFile) else _article(parse_xml(file.content)))
+            parsed.append(file if isinstance(file, BadFile) else _article(file, entity_texts))
         except ValueError as error:
             parsed.append(BadFile(file.name, str(error)))
     return parsed
@@ -92,23 +99,26 @@ def text_of(element: Any) -> str:
     return _ESCAPE.sub(lambda escape: html.unescape(escape[0]), text).strip()
 
 
-def _article(root: Any) -> Article:
+def _article(file: XmlFile, entity_texts: bool) -> Article:
+    root = parse_xml(file.content)
     header, body = _first(root.iter("header")), _first(root.iter("bdy"))
     number = "" if header is None else text_of(_first(header.iterchildren("id")))
     if not re.fullmatch(r"[^\s#]\S*", number):
         raise ValueError("has no header/id, so it is not an INEX article")
     title = text_of(_first(header.iter("title")))
     text = f"{title}\n{text_of(body)}".strip()
-    outermost = [] if body is None else body.xpath("descendant::*[@wordnetid][not(../@wordnetid)]")
-    link_text = "\n".join(map(text_of, outermost))
-    is_wrapped = header.xpath("boolean(ancestor::*[@wordnetid])")
+    entity_text = link_text = ""
+    if entity_texts:
+        outermost = [] if body is None else body.xpath(_OUTERMOST_ENTITIES)
+        link_text = "\n".join(map(text_of, outermost))
+        entity_text = text if header.xpath("boolean(ancestor::*[@wordnetid])") else link_text
     return Article(
         id=number,
         title=title,
         categories=tuple(filter(None, map(text_of, header.iterfind("categories/category")))),
         tags=dict(Counter([element.tag for element in root.xpath("/descendant::*[@wordnetid]")])),
         text=text,
-        entity_text=text if is_wrapped else link_text,
+        entity_text=entity_text,
         entity_link_text=link_text,
     )
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import string
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib.metadata import version
@@ -17,6 +18,9 @@ from bkbook.ktree.tags import bag_of_tags
 from bkbook.text import Analyzer
 
 _KIND = "shard 1"  # raise the number when the same files would be counted differently
+# No word holds these marks, and none depends on them. (C++, C# and don't need the ones left out.)
+_MARKS = bytes(set(string.punctuation.encode()) - set(b"'+#_"))
+_PLAIN = bytes.maketrans(_MARKS, b" " * len(_MARKS))
 
 
 class Counted(NamedTuple):
@@ -56,6 +60,11 @@ def count_shards(
         yield Counted(folder / name, resumed=counts is None)
 
 
+def without_marks(text: str) -> str:
+    """A text with the same terms, but half the distinct pieces for `Analyzer.count` to look at."""
+    return text.encode().translate(_PLAIN).lower().decode()
+
+
 def _is_whole(path: Path) -> bool:
     with suppress(OSError, ValueError):
         return storage.read(path).kind == _KIND
@@ -67,9 +76,9 @@ def _count(
 ) -> tuple[str, storage.Saved | None]:
     if files is None:
         return name, None
-    parsed = parse_files(files)
+    parsed = parse_files(files, entity_texts=text != "text")
     articles = [article for article in parsed if isinstance(article, Article)]
-    words = analyzer.count(getattr(article, text) for article in articles)
+    words = analyzer.count(without_marks(getattr(article, text)) for article in articles)
     tags = bag_of_tags(articles)
     state = {
         "files": [f.name for f, a in zip(files, parsed, strict=True) if isinstance(a, Article)],

@@ -1,3 +1,5 @@
+import string
+
 import joblib
 import numpy as np
 import pytest
@@ -43,6 +45,14 @@ def test_two_passes_over_shards_equal_the_steps_in_memory(source, index, represe
     assert np.array_equal(found.centroids(), bk.KTree(8).fit(R[representation]).centroids())
 
 
+def test_dropping_marks_changes_no_term():
+    rng, analyse = np.random.default_rng(0), bk.Analyzer(None)
+    pieces = [*string.punctuation, *"aCI19 \n\xa0’éßΣ猫\u0301\u00ad²ﬁ", "++", "n't", "C#"]
+    for _ in range(3000):
+        text = "".join(rng.choice(pieces, 8))
+        assert analyse(shards.without_marks(text)) == analyse(text), text
+
+
 def test_solutions_and_categories_are_written(index, tmp_path):
     index(clusters=[3, 10])
     categories = bk.inex.read_categories(tmp_path / "out/categories.txt")
@@ -75,11 +85,11 @@ def test_an_interrupted_run_resumes_from_its_finished_shards(index, tmp_path, mo
     index("whole")
     parse, parsed, stop_at = shards.parse_files, [], "140.xml"
 
-    def watched(files):
+    def watched(files, **options):
         if files[0].name.endswith(stop_at):
             raise KeyboardInterrupt
         parsed.extend(files)
-        return parse(files)
+        return parse(files, **options)
 
     monkeypatch.setattr(shards, "parse_files", watched)
     with pytest.raises(KeyboardInterrupt):
