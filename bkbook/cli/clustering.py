@@ -1,5 +1,6 @@
 """What `bkbook cluster`, `assign` and `demo` do."""
 
+import os
 import re
 import sys
 import warnings
@@ -81,6 +82,7 @@ def _fit_and_write(
         analyzer=analyzer,
         random_state=options.seed,
     )
+    _announce(f"Clustering {len(texts):,} texts")
     with _naming_flags():
         model.fit(texts, background=background)
     if options.out:
@@ -94,6 +96,7 @@ def _fit_and_write(
     if options.save:
         model.save(options.save)
     if options.report:
+        _announce("Drawing the report")
         bk.report.write(options.report, model, texts, title=name)
     _show(
         options,
@@ -178,9 +181,17 @@ def _naming_flags(prefix: str = "") -> Iterator[None]:
 
 
 def _write_table(options: Namespace, table: pd.DataFrame, assigned: pd.DataFrame) -> None:
+    if options.out != STANDARD_STREAM:
+        _announce(f"Writing {options.out}")
     rounded = assigned.astype({"confidence": float}).round({"confidence": 3})
     guard = not options.no_formula_guard
     readers.write_table(readers.add_columns(table, rounded), options.out, formula_guard=guard)
+
+
+def _announce(step: str) -> None:
+    """Name a slow step in a terminal. Compiling and some large steps have no bar of their own."""
+    if sys.stderr.isatty() and os.environ.get("BKBOOK_PROGRESS") != "0":
+        print(f"{step}...", file=sys.stderr)
 
 
 def _show(options: Namespace, *lines: str) -> None:

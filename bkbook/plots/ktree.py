@@ -30,7 +30,9 @@ def codes_and_sum(codes: Mapping[str, np.ndarray], title: str) -> None:
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour)
     axes.axhline(len(rows) + 0.5, color=BLACK, linewidth=1)
     axes.set_xticks(np.arange(grid.shape[1]) + 0.5, map(str, range(1, grid.shape[1] + 1)))
-    axes.set_yticks(np.r_[: len(rows), len(rows) + 1] + 0.5, [*codes, "the document"])
+    axes.set_yticks(
+        np.r_[: len(rows), len(rows) + 1] + 0.5, [*codes, "the document"], parse_math=False
+    )
     axes.set(xlabel="Dimension", title=title, frame_on=False)
     axes.tick_params(length=0)
     axes.invert_yaxis()
@@ -41,8 +43,8 @@ def code_cosines(cosines: Mapping[int, np.ndarray], words: Sequence[str], title:
     figure, panels = plt.subplots(1, len(cosines), figsize=(8.5, 3.5), sharey=True)
     for axes, (width, matrix) in zip(panels, cosines.items(), strict=True):
         image = axes.imshow(matrix, cmap=_SIGNED, vmin=-1, vmax=1)
-        axes.set_xticks(range(len(words)), words, rotation=90, fontsize=8)
-        axes.set_yticks(range(len(words)), words, fontsize=8)
+        axes.set_xticks(range(len(words)), words, rotation=90, fontsize=8, parse_math=False)
+        axes.set_yticks(range(len(words)), words, fontsize=8, parse_math=False)
         axes.set_title(f"$r$ = {width:,}")
         axes.spines[:].set(visible=True, color=GREY)
     figure.colorbar(image, ax=panels, label="Cosine", shrink=0.8, ticks=[-1, 0, 1])

@@ -15,5 +15,6 @@ def purity_by_background(summary: pd.DataFrame, chance: float, title: str) -> No
     axes.barh(summary["background"], summary["mean"], 0.6, xerr=margins, color=colour, capsize=3)
     axes.axvline(chance, color=COLOURS["random"], linestyle="--", label="shuffled clusters")
     axes.set(xlim=(0, 1), xlabel="Purity (mean and 95% interval)", ylabel="Background", title=title)
+    axes.set_yticks(range(len(summary)), summary["background"], parse_math=False)
     axes.invert_yaxis()
     axes.legend(loc="upper right")

@@ -217,3 +217,11 @@ def test_a_closed_pipe_ends_the_command_quietly():
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 141
+
+
+@pytest.mark.parametrize("setting", ["0", "1"])
+def test_a_terminal_is_told_each_step_unless_progress_is_off(run, monkeypatch, setting):
+    monkeypatch.setenv("BKBOOK_PROGRESS", setting)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    told = run(f"{CLUSTER} --out out.csv").err
+    assert ("Clustering 136 texts" in told) == ("Writing out.csv" in told) == (setting == "1")
