@@ -3,13 +3,18 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any
+from textwrap import shorten
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from lxml import etree
 
 from bkbook import datasets, inex, metrics
+from bkbook.inex.articles import parse_xml
+from bkbook.inex.sources import XmlFile, read_files
 from bkbook.ktree.tags import bag_of_tags
+from bkbook.ktree.tree import KTree
 from bkbook.labels import UNPLACED
 from bkbook.parallel import progress
 from bkbook.text import Analyzer, Counts
@@ -83,7 +88,8 @@ def load() -> Wikipedia:
     articles = list(inex.read_articles(datasets.fetch("inex/articles.tar.gz")))
     ids = [article.id for article in articles]
     labels = inex.read_categories(datasets.fetch("inex/inex10_single_label.txt"))
-    qrels, titles = {}, {}
+    qrels: dict[str, set[str]] = {}
+    titles: dict[str, str] = {}
     for year in (2009, 2010):
         qrels |= inex.read_qrels(datasets.fetch(f"inex/inex{year}.qrels"))
         titles |= inex.read_topics(datasets.fetch(f"inex/inex{year}-topics.txt"))
@@ -95,6 +101,43 @@ def load() -> Wikipedia:
         relevant=relevant,
         titles={topic: titles[topic] for topic in relevant},
     )
+
+
+def markup(article_id: str) -> str:
+    """An article's XML in outline: long text is cut short, and only `wordnetid` attributes stay."""
+    files = read_files(datasets.fetch("inex/articles.tar.gz"))
+    file = next(file for file in files if file.name.endswith(f"/{article_id}.xml"))
+    root = parse_xml(cast(XmlFile, file).content)
+    etree.strip_elements(root, "revision")
+    for element in root.iter():
+        for name in set(element.attrib) - {"wordnetid"}:
+            del element.attrib[name]
+        element.text, element.tail = (
+            shorten(text or "", 45, placeholder=" …") or None
+            for text in (element.text, element.tail)
+        )
+    etree.cleanup_namespaces(root)
+    etree.indent(root)
+    return etree.tostring(root, encoding="unicode")
+
+
+def cut_trees(
+    represent: Callable[[int], Mapping[str, np.ndarray]], counts: Sequence[int], n_seeds: int = 10
+) -> dict[tuple[str, int, int], np.ndarray]:
+    """Grow a K-tree for each seed and representation, and cut it into each number of clusters.
+
+    Args:
+        represent: From a seed to the articles' vectors in each representation, by name.
+
+    Returns:
+        Labels by (representation, number of clusters, seed).
+    """
+    solutions: dict[tuple[str, int, int], np.ndarray] = {}
+    for seed in progress(range(n_seeds), "Growing trees", unit="seed"):
+        for name, vectors in represent(seed).items():
+            tree = KTree(random_state=seed).fit(vectors)
+            solutions |= {(name, count, seed): tree.cut(count) for count in counts}
+    return solutions
 
 
 def score_runs(

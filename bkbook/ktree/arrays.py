@@ -85,13 +85,14 @@ class Arrays:
         if count > len(self.slots):
             self.slots = _moved(self.slots, np.zeros(len(self.vectors), SLOT))
 
-    def reserve_nodes(self) -> None:
-        """Make room for the splits of one insertion."""
-        if self.n_nodes + self.depth + 2 > len(self.nodes):
-            room = self.n_nodes * 3 // 2 + self.depth + 2
-            self.nodes = _moved(self.nodes, np.zeros(room, NODE))
-            self.sums = _moved(self.sums, np.zeros((room, self.width)))
-            self.centroids = _moved(self.centroids, np.zeros((room, self.width), np.int16))
+    def reserve_nodes(self, n_more: int = 0) -> None:
+        """Make room for this many more nodes, and for the splits of one insertion."""
+        used, needed = self.n_nodes, self.n_nodes + n_more + self.depth + 2
+        if needed > len(self.nodes):
+            room = needed + used // 2
+            self.nodes = _moved(self.nodes[:used], np.zeros(room, NODE))
+            self.sums = _moved(self.sums[:used], np.zeros((room, self.width)))
+            self.centroids = _moved(self.centroids[:used], np.zeros((room, self.width), np.int16))
 
     def rebuild(self, parents: np.ndarray, leaves: np.ndarray) -> None:
         """Start again from each node's parent and each vector's leaf, dropping what is empty."""

@@ -11,7 +11,7 @@ from bkbook import storage
 from bkbook.ktree import cutting, refinement
 from bkbook.ktree.random_indexing import RandomIndexing
 from bkbook.ktree.tree import KTree
-from bkbook.ktree.vectors import as_seed, as_weights, one_ahead, unit_rows
+from bkbook.ktree.vectors import as_seed, as_weights, unit_rows
 from bkbook.labels import UNPLACED, canonical_labels
 from bkbook.parallel import blocks, progress
 from bkbook.validation import whole_number
@@ -61,11 +61,10 @@ class KTreeClustering(ClusterMixin, BaseEstimator):
         if n_clusters > X.shape[0]:
             raise ValueError(f"Cannot make {n_clusters:,} clusters from {X.shape[0]:,} rows.")
         indexing = RandomIndexing(self.n_components, random_state=seed).fit(X, terms=terms)
-        tree = KTree(self.order, random_state=seed)._reserve(X.shape[0], self.n_components)
-        batches = blocks(X.shape[0], _BATCH)
-        projected = one_ahead(indexing.transform(X[rows]) for rows in batches)
-        for vectors in progress(projected, "Growing the tree", len(batches), "batch"):
-            tree.partial_fit(vectors)
+        batches = progress(blocks(X.shape[0], _BATCH), "Growing the tree", unit="batch")
+        tree = KTree(self.order, random_state=seed)._insert_batches(
+            (indexing.transform(X[rows]) for rows in batches), X.shape[0], self.n_components
+        )
         first_copies = tree.reinsert()._arrays.first_copies()
         labels = cutting.cut(tree._arrays, first_copies, n_clusters, seed)
 
@@ -74,7 +73,7 @@ class KTreeClustering(ClusterMixin, BaseEstimator):
         if self.refine:
             labels[distinct] = refinement.refine(unit, copies, labels[distinct])
         self.labels_ = canonical_labels(labels[first_copies])
-        sums = refinement.cluster_sums(unit, copies, self.labels_[distinct])
+        sums = refinement.cluster_sums(unit, copies, self.labels_[distinct])[0]
         self.cluster_centers_ = unit_rows(sums)
         self.tree_, self.indexing_, self.n_features_in_ = tree, indexing, X.shape[1]
         return self

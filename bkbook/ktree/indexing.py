@@ -13,7 +13,7 @@ from bkbook.ktree.census import Census, take_census
 from bkbook.ktree.random_indexing import checked_width
 from bkbook.ktree.space import REPRESENTATIONS, Space
 from bkbook.ktree.tree import KTree
-from bkbook.ktree.vectors import as_seed, one_ahead
+from bkbook.ktree.vectors import as_seed
 from bkbook.loading import load
 from bkbook.parallel import progress
 from bkbook.text import Analyzer
@@ -92,13 +92,9 @@ def index_collection(
         raise ValueError(f"Cannot make {counts[-1]:,} clusters from {len(census.ids):,} articles.")
 
     space = census.space(analyzer, representation, n_components, seed)
-    tree = KTree(order, vector_folder=out, random_state=seed)._reserve(
-        len(census.ids), n_components
-    )
-    for vectors in progress(
-        one_ahead(census.vectors(space)), "Growing", len(census.shards), "shard"
-    ):
-        tree.partial_fit(vectors)
+    batches = progress(census.vectors(space), "Growing the tree", len(census.shards), "shard")
+    tree = KTree(order, vector_folder=out, random_state=seed)
+    tree._insert_batches(batches, len(census.ids), n_components)
     if not tree.reinsert().level_sizes_[-1]:
         raise ValueError(f"No article has any {representation} that tells it from the others.")
 

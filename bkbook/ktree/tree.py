@@ -1,6 +1,7 @@
 """The K-tree."""
 
 import heapq
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from bkbook import storage
 from bkbook.ktree import cutting, kernels
 from bkbook.ktree.arrays import Arrays, quantise
 from bkbook.ktree.kernels import NONE, ROOT, UNIT
-from bkbook.ktree.vectors import as_rows, as_seed
+from bkbook.ktree.vectors import as_rows, as_seed, one_ahead
 from bkbook.labels import UNPLACED, canonical_order
 from bkbook.parallel import blocks, progress
 from bkbook.validation import whole_number
@@ -59,17 +60,10 @@ class KTree(ClusterMixin, BaseEstimator):
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Insert the rows of `X`, in order. How they are cut into batches makes no difference."""
         X = as_rows(X, getattr(self, "n_features_in_", None))
-        tree = self._reserve(*X.shape)._arrays
-        row = tree.n_vectors
-        quantise(X, tree.vectors[row:])
+        tree = self._reserve(*X.shape)
+        quantise(X, tree.vectors[tree.n_vectors :])
         for batch in progress(blocks(X.shape[0], 10_000), "Inserting", unit="batch"):
-            stop = row + batch.stop - batch.start
-            while row < stop:
-                tree.reserve_nodes()
-                tree.n_vectors, tree.n_nodes = kernels.insert(
-                    *tree.all, row, stop, tree.n_nodes, self._order, self._rng
-                )
-                row = tree.n_vectors
+            self._insert(batch.stop - batch.start)
         return self
 
     def reinsert(self) -> Self:
@@ -171,11 +165,36 @@ class KTree(ClusterMixin, BaseEstimator):
         self._numberings: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         self.n_features_in_ = width
 
-    def _reserve(self, n_more: int, width: int) -> Self:
-        """Make room at once for vectors that will come in batches, to spare the copying."""
+    def _reserve(self, n_more: int, width: int) -> Arrays:
         if not hasattr(self, "n_features_in_"):
             self._start(width, as_seed(self.random_state))
-        self._changing().reserve_vectors(self._arrays.n_vectors + n_more)
+        tree = self._changing()
+        tree.reserve_vectors(tree.n_vectors + n_more)
+        tree.reserve_nodes(3 * n_more // self._order)  # leaves are seldom under a third full
+        return tree
+
+    def _insert(self, count: int) -> None:
+        """Insert the next vectors, which are already in their places."""
+        tree = self._arrays
+        stop = tree.n_vectors + count
+        while tree.n_vectors < stop:
+            tree.reserve_nodes()
+            tree.n_vectors, tree.n_nodes = kernels.insert(
+                *tree.all, tree.n_vectors, stop, tree.n_nodes, self._order, self._rng
+            )
+
+    def _insert_batches(self, batches: Iterable[np.ndarray], n_rows: int, width: int) -> Self:
+        """`partial_fit` on each batch, while another thread makes and stores the next."""
+        tree = self._reserve(n_rows, width)
+
+        def stored(row: int) -> Iterator[int]:
+            for batch in batches:
+                quantise(batch, tree.vectors[row : row + len(batch)])
+                row += len(batch)
+                yield len(batch)
+
+        for count in one_ahead(stored(tree.n_vectors)):
+            self._insert(count)
         return self
 
     def _changing(self) -> Arrays:

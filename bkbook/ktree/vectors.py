@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from bkbook.labels import UNPLACED
-from bkbook.parallel import blocks, kernel, thread_count
+from bkbook.parallel import Item, blocks, kernel, thread_count
 from bkbook.validation import whole_number
 
 
@@ -51,7 +51,7 @@ def as_seed(random_state: Any) -> int:
     return whole_number(random_state, "random_state", 0)
 
 
-def one_ahead(batches: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+def one_ahead(batches: Iterator[Item]) -> Iterator[Item]:
     """Make the next batch while this one is used: insertion keeps only one core busy."""
     if thread_count() == 1:
         yield from batches
