@@ -15,8 +15,8 @@
 # need search only a few. k-means would compare every article with every centroid: 27 billion
 # comparisons for a single pass. And tomorrow there will be new articles.
 #
-# A librarian does not compare a new book with every shelf. She picks a floor, then an aisle, then a
-# shelf, and when a shelf is full she divides it. The **K-tree** ([Geva, 2000](../references.bib#geva2000))
+# In a library you would not compare a new book with every shelf. You would pick a floor, then an aisle,
+# then a shelf, and divide a shelf when it is full. The **K-tree** ([Geva, 2000](../references.bib#geva2000))
 # does the same for vectors. It is the second idea of
 # [De Vries, Geva and De Vine (2010)](../references.bib#devries2010), who feed it the vectors of
 # [chapter 06](06-random-indexing.ipynb).
@@ -80,6 +80,7 @@ steps = {
 draw.bearing_trees(steps, angles, "A K-tree grows at the top (red: the newest vector's path)")
 
 assert after(4) == [[0, 2], [1, 3]]  # a vector's id is its arrival number
+assert after(5) == [[0, 2, 4], [1, 3]]
 assert after(6) == [[0, 2], [1, 3], [4, 5]]
 assert after(8) == [[[0, 2], [4, 5]], [[1, 3], [6, 7]]]
 
@@ -103,6 +104,9 @@ assert after(8) == [[[0, 2], [4, 5]], [[1, 3], [6, 7]]]
 # \arg\max_c \; \frac{x \cdot s_c}{\lVert s_c \rVert},
 # \qquad s_c = \sum_{y \text{ beneath } c} y. \tag{7.1}
 # $$
+#
+# The paper does not spell out these details. Our rules follow public implementations of the K-tree;
+# the cosine, in place of Euclidean distance, is our choice for text.
 #
 # We treat a vector as a node with no entries, so that one piece of code can split leaves and inner
 # nodes alike.
@@ -357,11 +361,13 @@ tightness = costs.pivot(index="Vectors", columns="method", values="Cohesion")
 assert (tightness["K-tree"] < tightness["k-means"]).all()
 
 # %% [markdown]
-# With sixteen times the vectors, k-means does some sixteen times the work *for each one*, and the
-# K-tree less than twice. In the left panel compare slopes, not heights: the times come from one run on
-# one machine, and scikit-learn's BIRCH is written in Python. (It also ends by comparing each vector
-# with every cluster, which helps its cohesion.) The [benchmarks](../docs/benchmarks.md)
-# make the careful comparison.
+# Sixteen times the vectors means about sixteen times the clusters. So a pass of k-means does that much
+# more work *for each vector*, while the K-tree's work does not even double. The price is on the right:
+# its clusters are looser at every size.
+#
+# On the left, compare slopes and not heights. The times come from one machine, and scikit-learn's BIRCH
+# is written in Python. It also ends by comparing each vector with every cluster, which helps its
+# cohesion. The [benchmarks](../docs/benchmarks.md) time the K-tree with more care.
 #
 # ## A hierarchy of real text
 #
@@ -501,7 +507,7 @@ assert adjusted_rand_score(*found["K-tree"][:2]) < 0.6
 flat.set_index("method").rename_axis(columns="cohesion, with 95% interval")
 
 # %% [markdown]
-# So a K-tree is the wrong tool for seven clusters of 500 pages. It earns its place when you need
+# So a plain K-tree is the wrong tool for a few clusters of 500 pages. It earns its place when you need
 # thousands of clusters, or every granularity at once, or when the documents never stop coming.
 #
 # ## Recap

@@ -116,6 +116,8 @@ def curves(
         if levels and y in levels:
             axes.axhline(levels[y][1], color=GREY, linestyle="--", label=levels[y][0])
         axes.set(xlabel=x, ylabel=y, yscale="log" if y in log else "linear")
+        if y in log:
+            axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         _log_axis(axes, "x", runs[x].unique())
     axes.legend()
     figure.suptitle(title)
