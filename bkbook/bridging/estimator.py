@@ -21,6 +21,7 @@ from bkbook.bridging.links import adopt_orphans, damp_hubs
 from bkbook.bridging.matrices import is_filled
 from bkbook.bridging.members import Members
 from bkbook.bridging.refinement import Mixture, refine
+from bkbook.bridging.relevance import relevance
 from bkbook.bridging.sampling import merge_equal, sample
 from bkbook.bridging.similarity import bridge_similarity
 from bkbook.bridging.space import N_STRONGEST, BridgingSpace, Items
@@ -231,11 +232,12 @@ class BridgeClustering(ClusterMixin, BaseEstimator):
         weights: np.ndarray,
         central: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
-        padding = (0, documents.counts.shape[0])
+        counted = relevance(items.counts, documents.counts)
+        kept = np.flatnonzero(counted)
         self._placer, chances = refine(
-            items.followed_by(documents),
-            np.pad(start, padding, constant_values=UNPLACED),
-            np.pad(weights, padding, constant_values=1),
+            items.followed_by(documents.take(kept)),
+            np.pad(start, (0, len(kept)), constant_values=UNPLACED),
+            np.append(weights, counted[kept]),
             central,
         )
         labels = self._place(items)[0]

@@ -3,8 +3,10 @@ import pytest
 from scipy import sparse
 from scipy.special import softmax
 
+import bkbook as bk
 from bkbook.bridging.links import damp_hubs
 from bkbook.bridging.refinement import SMOOTHING, refine
+from bkbook.bridging.relevance import relevance
 from bkbook.bridging.space import Items
 
 
@@ -38,3 +40,19 @@ def test_a_hub_is_weakened_and_the_strongest_cosine_is_kept():
     Z = np.zeros((16, 2), np.float32)
     Z[:, 0], Z[0, 1] = 0.5, 0.5
     assert damp_hubs(sparse.csr_array(Z), np.ones(16)).toarray()[0].tolist() == [0.25, 0.5]
+
+
+def test_documents_count_by_how_well_they_fit_the_texts():
+    texts = ["cat food", "cat vet", "kitten food"]
+    documents = ["cat kitten food vet", "food bank loan rate tax debt", "bank loan", ""]
+    counts = bk.Analyzer().count(texts + documents).matrix
+    on_topic, passing, off_topic, empty = relevance(counts[:3], counts[3:])
+    assert on_topic == 1 and 0 <= passing < 0.1 and off_topic == empty == 0
+
+
+def test_documents_on_other_subjects_do_not_take_over_the_clusters(need):
+    need("agnews", "med")
+    news = bk.datasets.load("news2")
+    background = news.background + bk.datasets.load_med()
+    labels = bk.BridgeClustering(2).fit_predict(news.texts, background=background)
+    assert bk.metrics.purity(news.labels, labels) > 0.87
