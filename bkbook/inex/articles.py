@@ -12,6 +12,7 @@ from typing import Any
 from joblib import Parallel, delayed, effective_n_jobs
 from lxml import etree
 
+from bkbook.inex.judgments import ID
 from bkbook.inex.sources import BadFile, Source, XmlFile, batches, read_files
 
 _ESCAPE = re.compile(r"&#?\w+;")
@@ -103,7 +104,7 @@ def _article(file: XmlFile, entity_texts: bool) -> Article:
     root = parse_xml(file.content)
     header, body = _first(root.iter("header")), _first(root.iter("bdy"))
     number = "" if header is None else text_of(_first(header.iterchildren("id")))
-    if not re.fullmatch(r"[^\s#]\S*", number):
+    if not ID.fullmatch(number):
         raise ValueError("has no header/id, so it is not an INEX article")
     title = text_of(_first(header.iter("title")))
     text = f"{title}\n{text_of(body)}".strip()

@@ -47,16 +47,27 @@ def test_another_encoding_is_named(path, reader, encoding):
         (inex.read_topics, "1 title\n2\n", "line 2: expected `topic title`"),
         (inex.read_qrels, "1 7 1\n", "line 1: expected `topic Q0"),
         (inex.read_qrels, "topic Q0 docid grade\n", "line 1: the relevance 'grade'"),
-        (inex.read_solution, "7,0\n", "line 1: expected `docid label`"),
+        (inex.read_topics, "1 title\n1 another\n", "line 2: topic 1 already has"),
+        (inex.read_topics, "1,Nobel prize\n", "line 1: '1,Nobel' is not an id"),
+        (inex.read_qrels, "1 Q0 7.0 1\n", "'7.0' is not an id"),
+        (inex.read_qrels, "", "has no line"),
+        (inex.read_solution, '"7" "0"\n', "quotation marks"),
+        (inex.read_solution, "docid cluster\n7 0\n", "line 1 looks like a title or header"),
+        (inex.read_categories, "7\tGreek cuisine\n", "Write _ for a space"),
         (inex.read_solution, "7 0\n7 1\n", "line 2: document 7 is in more than one"),
         (inex.read_solution, "7 0 1\n", "more than one"),
-        (inex.read_categories, "7,a\n8,b\n", "separated by spaces"),
+        (inex.read_categories, "7\n8\n", "separated by spaces"),
     ],
 )
 def test_a_wrong_line_is_named(path, reader, text, message):
     path.write_text(text)
     with pytest.raises(ValueError, match=message):
         reader(path)
+
+
+def test_clusters_written_as_floats_and_ids_that_are_names(path):
+    path.write_text("d1 0.0\nd2 -1.0\nd3 0\n")
+    assert inex.read_solution(path) == {"d1": 0, "d2": -1, "d3": 0}
 
 
 def test_what_is_written_reads_back(path):
