@@ -1,5 +1,6 @@
 """Execute chapters and pair them: `python -m tools.chapters [NUMBER ...]`."""
 
+import base64
 import hashlib
 import os
 import sys
@@ -17,6 +18,7 @@ from bkbook import datasets
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = ROOT / "notebooks"
+COVER = ROOT / "docs" / "cover.png"
 CHAPTERS = sorted(NOTEBOOKS.glob("[0-9][0-9]-*.py"))
 _STAND_INS = ("agnews", "arxiv", "reddit")
 DATA_OF_CHAPTER = {
@@ -98,7 +100,11 @@ def main(numbers: list[str]) -> None:
                 "Copy them over, or delete the .ipynb to discard them."
             )
         start = time.perf_counter()
-        nbformat.write(execute(chapter), chapter.with_suffix(".ipynb"))
+        notebook = execute(chapter)
+        nbformat.write(notebook, chapter.with_suffix(".ipynb"))
+        for cell in notebook.cells:
+            if "cover" in tags(cell):  # the README's figure
+                COVER.write_bytes(base64.b64decode(cell.outputs[0].data["image/png"]))
         print(f"{chapter.stem}: {time.perf_counter() - start:.0f} s", flush=True)
 
 

@@ -1,0 +1,42 @@
+# The whole book from conda-forge. From this folder:
+#   micromamba create -f environment.yml && micromamba run -n bkbook make test VENV=
+name: bkbook
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - make
+  - pip
+  - distributed=2026.8.0
+  - ipywidgets=8.1.9
+  - joblib=1.6.0
+  - jupyterlab=4.6.4
+  - jupytext=1.19.1
+  - lxml=6.1.3
+  - matplotlib-base=3.11.2
+  - mypy=2.3.0
+  - myst-nb=1.4.0
+  - nbval=0.11.0
+  - numba=0.68.0
+  - numpy=2.4.6
+  - openpyxl=3.1.5
+  - pandas=3.0.6
+  - pooch=1.9.0
+  - psutil=7.2.2
+  - pytest=9.1.1
+  - regex=2026.9.29
+  - requests=2.34.2
+  - ruff=0.16.9
+  - scikit-learn=1.9.1
+  - scipy=1.17.1
+  - sphinx=9.0.4
+  - sphinx-book-theme=1.4.0
+  - sphinxcontrib-bibtex=2.6.5
+  - sympy=1.14.0
+  - tqdm=4.70.1
+  - pip:
+      # conda-forge's PyStemmer 2.2 stems some words differently.
+      - PyStemmer==3.1.0
+      - sphinx-mathjax-offline==0.0.2
+      - -e .

@@ -1,0 +1,37 @@
+"""The pins, and the links between pages."""
+
+import re
+import tomllib
+
+import pytest
+
+from tools.chapters import CHAPTERS, ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md")), *CHAPTERS]
+
+
+def pins(name):
+    found = re.findall(r"^[ -]*([\w.-]+)==?([\d.]+)", (ROOT / name).read_text("utf-8"), re.M)
+    return {package.lower().removesuffix("-base"): version for package, version in found}
+
+
+def test_conda_pins_every_dependency_at_pips_version():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    wanted = project["dependencies"] + extras["book"] + extras["dev"] + extras["dask"]
+    names = {re.match(r"[\w-]+", line)[0].lower() for line in wanted} - {"bkbook"}
+    conda, pip = pins("environment.yml"), pins("requirements.txt")
+    del conda["python"]
+    assert conda == {name: pip[name] for name in names}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", CHAPTERS[0]], ids=lambda page: page.name)
+def test_the_maps_of_the_book_list_every_chapter(page):
+    text = page.read_text("utf-8")
+    assert [c.stem for c in CHAPTERS if c != page and f"{c.stem}.ipynb)" not in text] == []
