@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from textwrap import shorten
 from typing import Any, cast
 
 import numpy as np
@@ -112,13 +111,15 @@ def markup(article_id: str) -> str:
     for element in root.iter():
         for name in set(element.attrib) - {"wordnetid"}:
             del element.attrib[name]
-        element.text, element.tail = (
-            shorten(text or "", 45, placeholder=" …") or None
-            for text in (element.text, element.tail)
-        )
+        element.text, element.tail = _shortened(element.text), _shortened(element.tail)
     etree.cleanup_namespaces(root)
     etree.indent(root)
     return etree.tostring(root, encoding="unicode")
+
+
+def _shortened(text: str | None) -> str:
+    text = (text or "").strip("\n")
+    return text if len(text) <= 30 else text[:30].rsplit(" ", 1)[0] + " …"
 
 
 def cut_trees(
