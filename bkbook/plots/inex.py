@@ -1,0 +1,61 @@
+"""Chapter 08's figures."""
+
+from collections.abc import Mapping
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import PercentFormatter
+
+from bkbook.experiments.intervals import summarise
+from bkbook.plots.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY
+
+_REPRESENTATIONS = {"text": (BLUE, "o"), "tags": (ORANGE, "s"), "both": (PURPLE, "^")}
+_MEASURES = {
+    "purity": "Purity, own categories",
+    "purity 2010": "Purity, 2010 labels",
+    "NCCG": "NCCG",
+}
+_RANKINGS = {
+    "oracle": (BLACK, ":"),
+    "sparse centroids": (GREEN, "-"),
+    "every centroid": (SKY, "-"),
+    "tree": (BLUE, "-"),
+    "random": (GREY, "--"),
+}
+
+
+def scores(runs: pd.DataFrame, title: str) -> None:
+    """A panel for each measure in a table from `score_runs`, against the number of clusters."""
+    figure, panels = plt.subplots(1, len(_MEASURES), figsize=(9, 3.9))
+    for axes, (measure, label) in zip(panels, _MEASURES.items(), strict=True):
+        for name, (colour, marker) in _REPRESENTATIONS.items():
+            part = runs[(runs["measure"] == measure) & (runs["representation"] == name)]
+            line, chance = (summarise(part, "n_clusters", value) for value in ("score", "random"))
+            counts = line["n_clusters"]
+            axes.plot(counts, line["mean"], color=colour, marker=marker, ms=4, label=name)
+            axes.fill_between(counts, line["low"], line["high"], color=colour, alpha=0.2, lw=0)
+            axes.plot(
+                counts, chance["mean"], color=colour, ls="--", lw=1, label=f"{name}, shuffled"
+            )
+        axes.set(xscale="log", xlabel="Clusters", ylabel=label, ylim=(0, 0.75))
+        axes.set_xticks(counts, map(str, counts))
+        axes.minorticks_off()
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    figure.suptitle(title)
+
+
+def recall(shares: np.ndarray, curves: Mapping[str, np.ndarray], title: str) -> None:
+    """Recall against the share searched. Each ranking has a row for each topic."""
+    _, axes = plt.subplots(figsize=(7, 4))
+    for name, (colour, style) in _RANKINGS.items():
+        topics = pd.DataFrame(curves[name], columns=shares).melt(var_name="share")
+        line = summarise(topics, "share", "value")
+        axes.plot(shares, line["mean"], color=colour, ls=style, label=name)
+        if name == "tree":
+            axes.fill_between(shares, line["low"], line["high"], color=colour, alpha=0.15, lw=0)
+    axes.set(xlim=(0, shares[-1]), ylim=(0, 1.02), title=title)
+    axes.set(xlabel="Share of the articles searched", ylabel="Share of relevant articles found")
+    axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.legend(title="Clusters ranked by", loc="center left", bbox_to_anchor=(1, 0.5))
