@@ -1,7 +1,8 @@
-"""The two choices made without labels: the number of clusters, and the background."""
+"""Choices made without labels: the number of clusters, the background, and damping hubs."""
 
 import warnings
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -45,9 +46,20 @@ def selected_background(name: str) -> dict[str, Any]:
     return result
 
 
+def hub_damping(name: str) -> dict[str, float]:
+    def accuracy() -> float:
+        runs = bk.experiments.compare_backgrounds(bk.datasets.load(name), {"": None}, refine=True)
+        return round(runs["accuracy"].mean(), 3)
+
+    damped = accuracy()
+    with patch("bkbook.bridging.estimator.damp_hubs", lambda Z, weights: Z):
+        return {"hubs damped": damped, "not damped": accuracy()}
+
+
 def run() -> dict[str, Any]:
     warnings.filterwarnings("ignore", "Texts with no words")
     return {
         "auto": {name: automatic_count(name) for name in bk.datasets.NAMES},
         "select_background": {name: selected_background(name) for name in bk.datasets.STAND_INS},
+        "hubs": {name: hub_damping(name) for name in bk.datasets.NAMES[-3:]},
     }

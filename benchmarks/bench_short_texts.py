@@ -67,7 +67,7 @@ def measure(d: bk.datasets.Collection, encode: Encoder, seeds: range) -> list[di
             row = {"collection": d.name, "method": method, "seed": seed}
             for score in (bk.metrics.purity, bk.metrics.accuracy, bk.metrics.nmi):
                 row[score.__name__] = round(score(d.labels, labels), 4)
-            if seed == 0 and method != "refined, with MiniLM":
+            if seed == 0 and d.background and method != "refined, with MiniLM":
                 row["seconds"] = round(seconds, 3)
             rows.append(row)
     return rows

@@ -133,7 +133,9 @@ means
 # ## Figure 6: is it the function, or only the space?
 
 # %%
-figure(METHODS[3:], "Figure 6: in the Bridging space, the bridge function leads and Euclidean trails")
+figure(
+    METHODS[3:], "Figure 6: in the Bridging space, the bridge function leads and Euclidean trails"
+)
 
 # %% [markdown]
 # The sweep steps over 3 and 7, the true numbers of classes of two collections. Here is each collection at its
@@ -229,17 +231,20 @@ misses.groupby(["claim", "collection"])["n_clusters"].agg(list).to_frame()
 raw = pd.concat(
     [sweep(d, main, n_clusters=[d.n_classes], weighting="counts") for d in collections]
 ).pivot_table("purity", "method", "collection", sort=False)
-assert (raw.loc[bridge] > raw.loc[words[0]]).all()
+assert (raw < truth.loc[main]).all(axis=None)
+assert raw.idxmax().tolist() == [bridge, bridged[0], words[0], bridge]
 raw
 
 # %% [markdown]
-# The bridge function still beats the bag of words on all four.
+# It matters. Raw counts make every method worse, and the bridge function now leads on only two collections. On
+# `physics2` it even loses to the bag of words. Without idf, a common word makes as strong a link as a telling one.
+# So the paper's result holds with a sensible weighting, and not with just any.
 #
 # ## Recap
 #
-# - On stand-ins, and with our own clustering code, the paper's order of the methods holds.
+# - On stand-ins, and with our own clustering code, the paper's order of the methods holds, given tf-idf weights.
 # - The gain is largest where the bag of words does worst, and small where it already does well.
-# - "At every number of clusters" is a little too strong, above all for the Bridging space without the bridge function.
+# - Claims about *every* number of clusters are a little too strong, above all for the Bridging space alone.
 
 # %% [markdown]
 # ## Exercises

@@ -68,15 +68,18 @@ runs = [
     for k in (1, 2, 5, 10, 20, 50, 200)
 ]
 links = summarise(pd.concat(runs), ["collection", "method", "links"])
-curves(links, "links", "Ten links is close to the best", "Links", log=True, levels=baseline)
+curves(links, "links", "Anything from 2 to 20 links does about as well", "Links", log=True, levels=baseline)
 
 # %%
 by_links = table(links, "links")
-assert (by_links.max() - by_links.loc[10] < 0.02).all()
+assert (by_links.max() - by_links.loc[2:20].min() < 0.03).all()
+assert (by_links.loc[200] < by_links.loc[10]).all() and by_links["news2"].idxmax() == 2
 by_links
 
 # %% [markdown]
-# LINKS
+# The paper's choice was sound, and there is little to gain by tuning it. The headlines would prefer two links,
+# but we could not have known that without their labels. The cap itself does matter: with 200 links, every
+# collection is worse. (Each panel has its own vertical scale.)
 #
 # ## What makes a background work?
 #
@@ -100,16 +103,19 @@ def some(documents, size):
 
 # %%
 sizes = experiment(lambda d: {size: some(d.background, size) for size in (30, 100, 300, 1000)})
-title = "A small background is worse than none, and a larger one keeps helping"
+title = "A tiny background is worse than none, and a larger one keeps helping"
 curves(sizes, "background", title, "Documents", log=True, levels=baseline)
 
 # %%
 by_size = table(sizes, "background")
 assert (by_size.diff().dropna() > 0).all(axis=None)
+assert (by_size.loc[30] < pd.Series(baseline)).all()
+assert (by_size.loc[300] > pd.Series(baseline) - 0.01).all()
 by_size
 
 # %% [markdown]
-# SIZE
+# The Bridging space replaces a text's words, so a small background throws information away. Thirty documents
+# lose to the bag of words everywhere. By 300 we have broken even, and at 1,000 the curves are still rising.
 #
 # ### Length
 #
@@ -124,37 +130,45 @@ curves(lengths, "background", title, "Words kept from each document", log=True, 
 
 # %%
 by_length = table(lengths, "background")
+assert (by_length.diff().dropna() > 0).all(axis=None)
+assert (by_length.loc[5] < pd.Series(baseline)).all()
 by_length
 
 # %% [markdown]
-# LENGTH
+# A document links two texts only if it has room for the words of both. Documents as short as the texts do harm.
+# Aim for a paragraph. The news curve flattens early only because a typical lead has only thirty words.
 #
 # ### Balance
 #
 # The paper hopes that the cap on links will make up for a background that favours one subject. We draw 400
-# documents, and vary the share that comes from one class. The classes build these backgrounds, but never reach
-# the method.
+# documents, and vary the share that comes from one class. In `forums7` no forum has enough, so we favour three.
+# The classes build these backgrounds, but never reach the method.
 
 
 # %%
 def lopsided(d, share, size=400):
     favoured = d.background_labels == min(d.background_labels)
     documents, n = np.array(d.background, dtype=object), round(share * size)
-    if favoured.sum() < size:  # too few in one forum, so favour three
+    if favoured.sum() < size:
         favoured = np.isin(d.background_labels, np.unique(d.background_labels)[:3])
     return lambda rng: some(documents[favoured], n)(rng) + some(documents[~favoured], size - n)(rng)
 
 
 balance = experiment(lambda d: {p: lopsided(d, p / 100) for p in (0, 10, 50, 90, 100)})
-title = "A lopsided background does harm"
+title = "A lopsided background does harm, and a missing subject does far more"
 curves(balance, "background", title, "Documents from the favoured classes (%)", levels=baseline)
 
 # %%
 by_balance = table(balance, "background")
+assert (by_balance.loc[50] - by_balance.loc[90] > 0.05).all()
+assert (by_balance.loc[10] - by_balance.loc[0] > 0.1).all()
+assert (by_balance.loc[90] - by_balance.loc[100] > 0.1).all()
 by_balance
 
 # %% [markdown]
-# BALANCE
+# The cap does not make the method immune. At nine to one, every collection has lost five points or more. But the
+# steepest fall is the last, when a subject has no documents at all. So cover every subject first, and worry about
+# balance second.
 #
 # ### Subject
 #
@@ -231,20 +245,23 @@ by_pick
 # %%
 general = wikipedia()
 rivals = experiment(lambda d: {"9,804 general": general, "300 targeted": some(d.background, 300)})
-bars(rivals, "background", "Three hundred targeted documents against thousands of general ones")
+bars(rivals, "background", "Three hundred targeted documents beat thousands of general ones")
 
 # %%
 by_rival = table(rivals, "background")
+lead = by_rival.loc["300 targeted"] - by_rival.loc["9,804 general"]
+assert 0 < lead[["news2", "forums7"]].min() <= lead[["news2", "forums7"]].max() < lead.filter(like="physics").min()
 by_rival
 
 # %% [markdown]
-# RIVAL
+# The targeted background wins on all four, with a thirtieth of the documents. Its lead is greatest on physics, as
+# the paper expected of technical subjects.
 #
 # ## Where it breaks
 #
 # Every targeted background so far was cut from the same source as its texts. A harder test is a source that is on
 # the right subject and truly separate. The Biomedical collection ([Xu et al., 2017](../references.bib#xu2017)) has
-# titles of medical papers in twenty classes, and the MED abstracts were gathered decades earlier for another purpose.
+# titles of medical papers in twenty classes, and the MED abstracts were gathered by other people for another purpose.
 # We use a random 3,000 of its 20,000 titles.
 
 # %%
@@ -255,14 +272,22 @@ titles = replace(whole, texts=[whole.texts[i] for i in rows], labels=whole.label
 runs = compare_backgrounds(titles, {"MED abstracts": medicine, "the titles themselves": None})
 words = purity_with(titles, "bag of words, cosine").assign(background="bag of words, cosine")
 separate = summarise(pd.concat([words, runs]), "background").set_index("background")
+by_words, by_med, by_themselves = separate["mean"]
+assert by_med < by_words - 0.1 and by_themselves > by_words
 separate
 
 # %% [markdown]
-# SEPARATE
+# This is a plain failure. MED is medical, yet it does far worse than no background at all. "The right subject"
+# is too coarse a test: a background must cover the very distinctions that you want to draw, and here there are
+# twenty. The titles do better as their own background, in a way that
+# [chapter 10](10-beyond-the-papers.ipynb) explains. So always compare with that.
 #
 # ## Recap
 #
-# RECAP
+# - Leave the number of links at ten.
+# - Collect several hundred documents at least, each a paragraph long, that cover every subject in the texts.
+# - Documents on other subjects do little harm beside the right ones, and are no substitute for them.
+# - A small background from the texts' own source beat a large general one. A separate source failed.
 
 # %% [markdown]
 # ## Exercises
@@ -271,6 +296,7 @@ separate
 
 # %%
 import numpy as np
+import pandas as pd
 
 import bkbook as bk
 
@@ -324,9 +350,15 @@ def purity_of(S):
     return bk.metrics.purity(news.labels, bk.direct_clustering(np.maximum(S, 0), 2))
 
 
-by_lsi, by_words = purity_of(bk.similarity(lsi(X, B, 20))), purity_of(bk.similarity(X))
-print(f"LSI beats the bag of words: {by_lsi > by_words}")
-print(f"LSI is within 0.05 of bridging: {abs(by_lsi - purity_of(bk.bridge_similarity(Z))) < 0.05}")
+matrices = {
+    "bag of words": bk.similarity(X),
+    "LSI with the background": bk.similarity(lsi(X, B, 20)),
+    "bridge function": bk.bridge_similarity(Z),
+}
+scores = pd.Series({name: purity_of(S) for name, S in matrices.items()})
+assert scores.iloc[1] > scores.iloc[0] and abs(scores.iloc[1] - scores.iloc[2]) < 0.05
+axes = scores.plot.barh(figsize=(7, 2), xlim=(0, 1), xlabel="Purity on news2", ylabel="Method")
+_ = axes.set_title("On the headlines, LSI is a match for the bridge function")
 
 # %% [markdown]
 # ### Exercise 9.2 (implement): supervised Bridging

@@ -196,22 +196,31 @@ def ablate(d):
             yield d.name, variant, bk.metrics.purity(d.labels, labels)
 
 
-runs = pd.DataFrame([row for d in collections for row in ablate(d)])
+scipy_docs = bk.datasets.load("scipy-docs")
+runs = pd.DataFrame([row for d in [*collections, scipy_docs] for row in ablate(d)])
 runs.columns = ["collection", "variant", "purity"]
 ablation = summarise(runs, ["collection", "variant"])
-title = "The EM needs the documents, and gains most when no item votes for itself"
+title = "The EM needs the documents and, with many classes, a good start"
 bars(ablation, "variant", title, colour=bk.plots.COLOURS["random"])
 
 # %%
 parts = ablation.pivot_table("mean", "variant", "collection", sort=False)
-parts["mean"] = parts.mean(axis=1)
-loss = parts["mean"].iloc[0] - parts["mean"]
+loss = parts.iloc[0] - parts
+assert loss.mean(axis=1).idxmax() == "no documents in the EM"
+assert loss.loc["items vote for themselves", "news2"] > 0.02
+assert loss.loc["started from the bag of words", "forums7"] > 0.1
+assert loss.loc["started from the bag of words"].iloc[:3].abs().max() < 0.01
+assert loss.loc["hubs not damped"].abs().max() < 0.01
 parts
 
 # %% [markdown]
-# ABLATION
+# - **The documents matter most.** Without them, the EM undoes some of the bridge function's work.
+# - **Leaving each item out** is worth a few points on the headlines.
+# - **The start matters only with many classes.** With two or three, the EM finds the same answer from the bag of words, and the
+#   bridge function could be skipped. With seven it cannot.
+# - **Damping hubs** does nothing here. We come back to it below.
 #
-# The weights do nothing for these backgrounds, which all fit. They are there for the one that does not. Here are the headlines
+# These backgrounds all fit their texts. The weights are there for one that does not. Here are the headlines
 # with [chapter 09](09-open-questions.ipynb)'s mixed pool, in which four documents in five are on other subjects.
 
 # %%
@@ -303,6 +312,14 @@ scores
 # Here the honours are shared. With no model we beat MiniLM on the search snippets, lose on the medical titles, and split the two measures
 # on StackOverflow. There, one keyword usually gives a title's class away, and the refinement does slight harm by listening to the other words.
 #
+# Damping hubs shows its effect on these collections. It is the weakest part of the method: a point of accuracy gained on one, and lost on another.
+
+# %%
+hubs = pd.DataFrame(stored("choices")["hubs"])
+assert hubs["biomedical"].idxmax() == "hubs damped" != hubs["stackoverflow"].idxmax()
+hubs
+
+# %% [markdown]
 # ## How many clusters?
 #
 # $I_2$ always grows with the number of clusters, so it cannot choose one. But we know how fast it *could* grow. If the texts form $K$ equal
@@ -316,7 +333,7 @@ scores
 # real one. `n_clusters="auto"` takes the largest $K$ that is within 2% of the best score, and keeps the curve in `selection_`.
 
 # %%
-shown = [collections[2], collections[3], bk.datasets.load("scipy-docs")]
+shown = [collections[2], collections[3], scipy_docs]
 autos = [bk.BridgeClustering("auto").fit(d.texts, background=d.background) for d in shown]
 count_curves(
     {d.name: (m.selection_, m.n_clusters_, d.n_classes) for d, m in zip(shown, autos)},
@@ -379,14 +396,18 @@ runs = pd.DataFrame(
     [
         {"route": route, "accuracy": bk.metrics.accuracy(stack.labels, fit(seed).labels_)}
         for route, fit in routes.items()
-        for seed in range(3)
+        for seed in range(5)
     ]
 )
 by_route = summarise(runs, "route", "accuracy").set_index("route")
+words, tree, passes, sampled = by_route["mean"]
+assert words < tree < sampled < passes < by_route["high"].iloc[-1]
 by_route
 
 # %% [markdown]
-# ROUTES
+# The two papers do fit together: the tree does better in the Bridging space than on words. With `KTreeClustering`'s passes, it even
+# edges ahead of sampling on these titles, though the intervals overlap. It must hold every text's cosines and a vector of 1,000 numbers, though, where sampling holds only its words.
+# Take the tree if you want a hierarchy, or if the texts keep coming.
 #
 # Here is sampling at full scale **(stored)**, with 2,000 background documents and 20 clusters unless the row says otherwise. The texts are
 # synthetic: windows of 6 to 12 words, cut from arXiv abstracts.

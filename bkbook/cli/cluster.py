@@ -38,7 +38,7 @@ def add_commands(commands: Any) -> None:
     _add_table_options(assign)
 
     demo = _command(commands, "demo", "cluster the built-in collection, SciPy's function summaries")
-    _add_method(demo)
+    _add_method(demo, clusters="7")  # one for each subpackage
     _add_outputs(demo)
 
 
@@ -78,9 +78,15 @@ def _add_background(parser: Any) -> None:
         add(flag(f"background_{option}"), **settings | {"help": argparse.SUPPRESS})
 
 
-def _add_method(parser: Any) -> None:
+def _add_method(parser: Any, clusters: str = "auto") -> None:
     add = parser.add_argument_group("method").add_argument
-    add("--clusters", metavar="K", type=_clusters, default="auto", help="how many (default: auto)")
+    add(
+        "--clusters",
+        metavar="K",
+        type=_clusters,
+        default=clusters,
+        help=f"how many, or auto (default: {clusters})",
+    )
     add("--links", metavar="N", type=_at_least(1), default=10, help="links kept (default: 10)")
     add("--no-refine", action="store_true", help="stop at the paper's method")
     add("--seed", metavar="N", type=_at_least(0), default=0, help="for the search (default: 0)")

@@ -149,7 +149,7 @@ def test_assign_gives_the_saved_models_predictions_beside_any_old_ones(run):
 
 
 def test_demo(run, docs):
-    assert "Against 'package'" in run("demo --clusters 7 --out out.csv --no-formula-guard").out
+    assert "Against 'package'" in run("demo --out out.csv --no-formula-guard").out
     assert column("out.csv", "summary") == docs.texts
     assert bk.metrics.purity(docs.labels, labels()) > 0.55
 
