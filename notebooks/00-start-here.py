@@ -62,12 +62,13 @@ pd.Series(docs.labels[rows], titles, name="class").to_frame()
 # You can see that the first two are related because you have read other things, in which
 # *distribution* and *random variable* turn up side by side. We can give the computer something to read
 # too: a **background** of longer documents, with no labels. Here they are the full docstrings of other
-# SciPy functions. A document that resembles two texts is a **link** between them.
+# SciPy functions. A document that resembles two texts is a **link** between them. We have picked two of
+# the documents to draw. The number on a line says how alike its ends are, from 0 to 1.
 
-# %%
+# %% tags=["cover"]
 Z = bk.BridgingSpace().fit_transform(docs.texts, background=docs.background).toarray()
 argus, variable, blur = Z[rows]
-shown = [np.argmax(argus * variable), np.argmax(blur)]
+shown = [np.argmax((argus - blur) * variable), np.argmax(blur - variable)]
 assert argus[shown[0]] > 0 and variable[shown[0]] > 0
 bridges(
     titles,
@@ -111,8 +112,8 @@ model.describe(n_words=4, n_texts=1)
 # %% [markdown]
 # ## Does it help?
 #
-# **Purity** is the share of texts that are in their cluster's commonest class. Clustering starts from
-# random seeds, so we run each method ten times, and give the mean with its 95% interval.
+# **Purity** is the share of texts that are in their cluster's commonest class. Clustering starts at
+# random, so we run each method ten times, and give the mean with its 95% interval.
 
 # %% tags=["comparison"]
 methods = ["bag of words, cosine", "Bridging space, cosine", "bridge function"]
@@ -125,7 +126,7 @@ comparison.set_index("method")
 # %%
 assert comparison["mean"].is_monotonic_increasing
 chance = bk.metrics.purity(docs.labels, bk.metrics.shuffled(model.labels_))
-bars(comparison, "method", "Each step gives purer clusters of SciPy's summaries", chance=chance)
+bars(comparison, "method", "Each step raises the mean purity on SciPy's summaries", chance=chance)
 
 # %% [markdown]
 # One small collection proves little. [Chapter 05](05-replication.ipynb) runs the paper's full

@@ -207,8 +207,12 @@ curves(
 # %% [markdown]
 # ## Scoring a clustering
 #
-# To see what this costs, we must cluster and score the result. [Chapter 04](04-bridge-clustering.ipynb)
-# builds the algorithm. For now, `direct_clustering` is a box that takes $S$ and a number of clusters
+# To see what this costs, we must cluster and score the result. The best-known algorithm is **k-means**. It
+# puts each vector in the cluster with the nearest **centroid**, which is the mean of a cluster's vectors. Then
+# it recomputes the centroids, and repeats. *Spherical* k-means judges nearness by the cosine.
+#
+# The paper uses a relative of k-means that needs only $S$, and [chapter 04](04-bridge-clustering.ipynb)
+# builds it. For now, `direct_clustering` is a box that takes $S$ and a number of clusters
 # $K$, and returns a cluster number for each text.
 
 # %%
@@ -251,8 +255,8 @@ scores
 #
 # ## The three baselines
 #
-# The algorithm starts from random seeds, so one result could be luck. `sweep` repeats it, and `summarise`
-# gives the mean with a 95% interval. The interval shows the luck of the seeds on this collection. It
+# The algorithm starts at random, so one result could be luck. `sweep` repeats it, and `summarise`
+# gives the mean with a 95% interval. The interval shows the luck of the start on this collection. It
 # says nothing about other collections.
 
 # %%

@@ -137,7 +137,8 @@ pd.DataFrame(
 
 # %% [markdown]
 # The order is now right. Both of the bag of words' mistakes are mended at once: different words lead to
-# the same documents, and the shared *Gaussian* is outvoted by the words around it.
+# the same documents, and the shared *Gaussian* is outvoted by the words around it. (It scores higher on
+# words than in chapter 01, since it is rare in the whole collection and was common among three titles.)
 #
 # ## What has happened to the words
 #
@@ -158,6 +159,7 @@ assert np.allclose(X @ thesaurus @ X.T, Z @ Z.T, atol=1e-4)
 
 
 def related(term):
+    # Divide by each term's own size, or common terms would top every list.
     scores = thesaurus[space.bag_.terms_.index(term)] / np.sqrt(thesaurus.diagonal() + 1e-2)
     ranked = [space.bag_.terms_[column] for column in np.argsort(-scores, kind="stable")[:7]]
     return ", ".join(other for other in ranked if other != term)
@@ -168,6 +170,9 @@ pd.Series(
 ).to_frame()
 
 # %% [markdown]
+# It knows that splines have knots. It also believes that quadrature has to do with Milton Abramowitz and Irene
+# Stegun, whose handbook those docstrings cite. Occurring together is all that it knows of meaning.
+#
 # ## Is it signal or noise?
 #
 # The dust of chapter 01 has become blocks. But the space between the blocks has filled in too.

@@ -335,13 +335,14 @@ pd.Series(to_self, name="mean similarity to self").to_frame()
 
 # %% [markdown]
 # For clustering, this may be no bad thing: clear texts become centres, and vague ones gather round them.
-# The function does give the purest clusters that we have seen so far.
+# The function does have the best mean purity so far, though its interval overlaps the cosine's. It will take
+# [chapter 05](05-replication.ipynb) to part them.
 
 # %%
 methods = [m for m in bk.experiments.METHODS if not m.startswith("bag")]
 results = summarise(sweep(docs, methods, n_clusters=[7], n_runs=10), "method")
 assert results.set_index("method")["mean"].idxmax() == "bridge function"
-bars(results, "method", "In the Bridging space, the bridge function beats the standard three")
+bars(results, "method", "In the Bridging space, the bridge function has the highest mean purity")
 
 # %% [markdown]
 # ## Where it breaks
@@ -423,7 +424,8 @@ bk.checks.close(bridge_row(Z[1], Z, 10), bk.bridge_similarity(Z, 10)[1], "The ro
 # %% [markdown]
 # ### Exercise 3.3 (break the method): the worst triangle
 #
-# Set `triangle` to three texts in a Bridging space of two documents, with coordinates from 0 to 1. With
+# Set `triangle` to three texts in a Bridging space of two documents, with any coordinates from 0 to 1
+# (real texts could not reach them all). With
 # `n_links=2`, the direct distance from the first to the second must exceed the detour through the third
 # by more than 0.9.
 

@@ -49,15 +49,15 @@ pd.DataFrame(toy, names, names)
 
 # %% [markdown]
 # A good cluster has much similarity inside it. Write $T_c$ for the total inside cluster $c$, over all
-# ordered pairs of its members, each text with itself included:
+# ordered pairs of its members $i$ and $j$, each text with itself included:
 #
 # $$
 # T_c = \sum_{i \in C_c} \sum_{j \in C_c} S_{ij}. \tag{4.1}
 # $$
 #
 # For the cat and the kitten, $T = 1 + 0.8 + 0.8 + 1 = 3.6$. We could simply add up the $T_c$, but a
-# cluster of $m$ texts has $m^2$ pairs, so that would reward one giant cluster for its size alone. A square
-# root brings $m^2$ back to $m$. This is CLUTO's criterion $I_2$:
+# cluster of $n_c$ texts has $n_c^2$ pairs, so that would reward one giant cluster for its size alone. A square
+# root brings $n_c^2$ back to $n_c$. This is CLUTO's criterion $I_2$:
 #
 # $$
 # I_2 = \sum_{c=1}^{K} \sqrt{T_c}. \tag{4.2}
@@ -134,16 +134,16 @@ print(f"{gain:.3f}")
 # %% [markdown]
 # ## The search
 #
-# A **trial** begins by picking $K$ texts at random as seeds. Every other text joins the seed that it
-# is most like, or any cluster if it is like none.
+# A **trial** begins by picking $K$ texts at random, one to found each cluster. Every other text joins
+# the founder that it is most like, or any cluster if it is like none.
 
 
 # %%
 def start(S, n_clusters, rng):
-    seeds = rng.choice(len(S), n_clusters, replace=False)
+    founders = rng.choice(len(S), n_clusters, replace=False)
     anywhere = rng.integers(n_clusters, size=len(S))
-    labels = np.where(S[seeds].any(axis=0), S[seeds].argmax(axis=0), anywhere)
-    labels[seeds] = range(n_clusters)
+    labels = np.where(S[founders].any(axis=0), S[founders].argmax(axis=0), anywhere)
+    labels[founders] = range(n_clusters)
     return labels
 
 
@@ -215,7 +215,7 @@ assert outcomes["final I2"].idxmax() != outcomes["purity"].idxmax()
 outcomes.agg(["min", "median", "max"])
 
 # %% [markdown]
-# The worst finish is better than the best start, so the moves matter more than the seeds. Among the
+# The worst finish is better than the best start, so the moves matter more than the founders. Among the
 # finishes, a slightly higher $I_2$ is no promise of a higher purity. We keep the highest all the same: in
 # real use there are no classes to look at, and choosing by them here would flatter the method.
 #
@@ -299,7 +299,7 @@ def i2(S, labels):
 np.bincount(bk.direct_clustering(np.eye(12), 3)).tolist()
 
 # %% [markdown] tags=["answer"]
-# Four each. A cluster of $m$ texts scores $\sqrt m$, and each extra text adds less than the one before, so
+# Four each. A cluster of $n_c$ texts scores $\sqrt{n_c}$, and each extra text adds less than the one before, so
 # a text always gains by moving to a cluster that is smaller by two or more. Where the evidence is weak, $I_2$
 # leans towards equal sizes. It returns $K$ clusters whether or not there are any to find.
 

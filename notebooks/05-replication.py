@@ -87,14 +87,14 @@ assert len(runs) == 4 * 7 * 10 * 20
 results.head(3)
 
 # %% [markdown]
-# An interval is the mean, give or take about two standard errors. With $m$ runs whose purities have a sample
+# An interval is the mean, give or take about two standard errors. With twenty runs whose purities have a sample
 # standard deviation $s$, it is
 #
 # $$
-# \text{mean} \pm t_{0.975,\, m-1} \, \frac{s}{\sqrt m}, \tag{5.1}
+# \text{mean} \pm 2.093 \, \frac{s}{\sqrt{20}}, \tag{5.1}
 # $$
 #
-# where Student's $t$ is 2.093 for twenty runs.
+# where 2.093 comes from Student's distribution with 19 degrees of freedom.
 
 # %%
 first = runs["purity"].to_numpy()[:20]
@@ -157,6 +157,8 @@ truth
 # A figure lets us see what we hoped to see, so we now write down each claim of the paper's section 5 as a test.
 # We say that one method **beats** another at some number of clusters if its interval lies wholly above the
 # other's. The paper says "substantially" and gives no threshold, so this is a generous reading.
+#
+# The paper exempts its three-class physics titles from claim 2 at two and four clusters. We test those too.
 
 # %%
 low, mean, high = (
@@ -180,8 +182,6 @@ at_each_count = {
     ),
 }
 held = pd.DataFrame(at_each_count)
-# The paper itself makes an exception of 2 and 4 clusters on its three-class physics titles.
-held.loc[[("physics3", 2), ("physics3", 4)], held.columns[1]] = True
 verdict = held.groupby("collection").sum().T.map(lambda n: "held" if n == 10 else f"at {n} of 10")
 
 # %% [markdown]
@@ -214,7 +214,8 @@ misses.groupby(["claim", "collection"])["n_clusters"].agg(list).to_frame()
 # highest, at every number of clusters on every collection.
 #
 # The weakest claim is the second. On `physics2`, with few clusters, the Bridging space does nothing for the
-# cosine: two distant fields of physics already have plenty of telling words. Claim 6 fails on `physics3` only
+# cosine: two distant fields of physics already have plenty of telling words. Its miss on `physics3` is one that the paper
+# had too. Claim 6 fails on `physics3` only
 # because two clusters cannot hold three classes, which is the paper's own explanation of claim 7.
 #
 # ## Where it breaks
@@ -244,7 +245,7 @@ raw
 #
 # - On stand-ins, and with our own clustering code, the paper's order of the methods holds, given tf-idf weights.
 # - The gain is largest where the bag of words does worst, and small where it already does well.
-# - Claims about *every* number of clusters are a little too strong, above all for the Bridging space alone.
+# - A few claims miss at two or four clusters, most often that of the Bridging space without the bridge function.
 
 # %% [markdown]
 # ## Exercises
@@ -328,17 +329,20 @@ print(f"seeds: ± {2.093 * stats.sem(over_seeds):.3f}; texts: ± {1.96 * np.std(
 # ### Exercise 5.3 (predict, then run): the texts as their own background
 #
 # No background could match the texts better than the texts themselves. Suppose that we use the
-# headlines as their own background, one document each. Will purity be higher or lower than with other stories' leads?
+# headlines as their own background, one document each. Where will purity fall, beside other stories' leads and the plain bag of words?
 
 # %%
 for name, documents in (("other stories' leads", news.background), ("the headlines", news.texts)):
     Z = bk.BridgingSpace().fit_transform(news.texts, background=documents)
     labels = bk.direct_clustering(bk.bridge_similarity(Z), 2)
     print(f"{name}: {bk.metrics.purity(news.labels, labels):.3f}")
+labels = bk.direct_clustering(bk.similarity(bk.BagOfWords().fit_transform(news.texts)), 2)
+print(f"bag of words: {bk.metrics.purity(news.labels, labels):.3f}")
 
 # %% [markdown] tags=["answer"]
-# Lower. Every text now matches one document perfectly, but that tells us nothing new about it. A background
-# earns its keep by putting words together that the texts keep apart, and a headline has too few to do so.
+# Between the two, though by Exercise 5.2 the gaps are not far beyond luck. A text's perfect match with itself tells us
+# nothing new. What helps is a third headline that shares a word with each of a pair, and a lead has more words to
+# share than a headline has.
 
 # %% [markdown]
 # ## References

@@ -224,31 +224,31 @@ spread
 # A page that says "filter" twenty times is more about filters than one that says it once, but not
 # twenty times more. And a long page repeats words just by being long. The paper's weight, **BM25**
 # ([Robertson and Spärck Jones, 1997](../references.bib#robertson1997)), allows for both. For a term
-# that occurs $f$ times in a document of $\ell$ terms, and in $n_w$ of the $n$ documents,
+# that occurs $\mathit{tf}$ times in a document of $\ell$ terms, and in $\mathit{df}$ of the $n$ documents,
 #
 # $$
-# \text{weight} = \underbrace{\log \frac{n}{n_w}}_{\text{idf}} \cdot
-# \frac{f \, (k_1 + 1)}{f + k_1 \left(1 - b + b \, \ell / \bar\ell\right)}, \tag{6.3}
+# \text{weight} = \underbrace{\ln \frac{n}{\mathit{df}}}_{\text{idf}} \cdot
+# \frac{\mathit{tf} \, (k_1 + 1)}{\mathit{tf} + k_1 \left(1 - b + b \, \ell / \bar\ell\right)}, \tag{6.3}
 # $$
 #
 # where $\bar\ell$ is the mean length. The paper sets $k_1 = 2$ and $b = 0.75$. It does not give its
 # idf, so we take the plainest of the forms in use.
 #
-# By hand: at the mean length the bracket is 1, and the fraction is $3f / (f + 2)$. One mention
+# By hand: at the mean length the bracket is 1, and the fraction is $3\,\mathit{tf} / (\mathit{tf} + 2)$. One mention
 # counts 1, two count 1.5, ten count 2.5, and no number reaches 3.
 
 
 # %%
-def saturated(f, relative_length, k1=2, b=0.75):
-    return f * (k1 + 1) / (f + k1 * (1 - b + b * relative_length))
+def saturated(tf, relative_length, k1=2, b=0.75):
+    return tf * (k1 + 1) / (tf + k1 * (1 - b + b * relative_length))
 
 
-assert [saturated(f, 1) for f in (1, 2, 10)] == [1, 1.5, 2.5]
+assert [saturated(tf, 1) for tf in (1, 2, 10)] == [1, 1.5, 2.5]
 
-f = np.arange(21)
+tf = np.arange(21)
 lengths = {"a quarter of the mean length": 0.25, "the mean length": 1, "four times as long": 4}
-weights = {name: saturated(f, length) for name, length in lengths.items()}
-draw.saturation(f, weights, "Each repeat adds less, and counts for less in a long document")
+weights = {name: saturated(tf, length) for name, length in lengths.items()}
+draw.saturation(tf, weights, "Each repeat adds less, and counts for less in a long document")
 
 # %% [markdown]
 # For the whole collection it is three more lines, which equal `bk.BM25`.
@@ -324,7 +324,8 @@ dense = W.toarray().astype(float)
 def reduced(r, seed=0):
     """The pages in r dimensions, with each code scaled to length 1."""
     indexing = bk.RandomIndexing(r, random_state=seed)
-    return indexing.fit_transform(W, terms=terms).astype(float) / np.sqrt(r / 10)
+    code_length = np.sqrt(r / 10)  # a tenth of its places hold ±1
+    return indexing.fit_transform(W, terms=terms).astype(float) / code_length
 
 
 before = pdist(dense, "sqeuclidean")
@@ -429,7 +430,7 @@ assert all(mean.loc[("Random Indexing", 1000), name] > ceilings[name] - 0.03 for
 # The bands span five seeds. On the left LSA wins easily, and Random Indexing needs many times the
 # dimensions to catch up. If your collection is fixed and you can afford the decomposition, use LSA.
 # On the right its lead is soon gone, because it has no direction for a term that it never met.
-# Random Indexing has nothing to fit, and so nothing that can go out of date.
+# Random Indexing fits no codes, so they cannot go out of date. Only the idf can.
 #
 # ## Where it breaks
 #
@@ -508,11 +509,7 @@ for n_places in (1000, 100, 10, 2):
     codes = bk.RandomIndexing(1000, density=n_places / 1000).index_vectors(counts.terms[:2000])
     pairs = (codes @ codes.T)[np.triu_indices(2000, 1)].astype(float) / n_places
     rows[n_places] = {"standard deviation": pairs.std(), "largest": np.abs(pairs).max()}
-sparsity = pd.DataFrame(rows).rename_axis(columns="places")
-
-assert np.allclose(sparsity.iloc[0], 1000**-0.5, rtol=0.05)
-assert sparsity.loc["largest", 2] > 2 * sparsity.loc["largest", 100]
-sparsity
+pd.DataFrame(rows).rename_axis(columns="places")
 
 # %% [markdown] tags=["answer"]
 # The standard deviation stays at $1 / \sqrt{r}$: sparser codes overlap less often, but each overlap

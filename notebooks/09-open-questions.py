@@ -68,7 +68,14 @@ runs = [
     for k in (1, 2, 5, 10, 20, 50, 200)
 ]
 links = summarise(pd.concat(runs), ["collection", "method", "links"])
-curves(links, "links", "Anything from 2 to 20 links does about as well", "Links", log=True, levels=baseline)
+curves(
+    links,
+    "links",
+    "Anything from 2 to 20 links does about as well",
+    "Links",
+    log=True,
+    levels=baseline,
+)
 
 # %%
 by_links = table(links, "links")
@@ -103,7 +110,7 @@ def some(documents, size):
 
 # %%
 sizes = experiment(lambda d: {size: some(d.background, size) for size in (30, 100, 300, 1000)})
-title = "A tiny background is worse than none, and a larger one keeps helping"
+title = "A tiny background loses to the bag of words, and a larger one keeps helping"
 curves(sizes, "background", title, "Documents", log=True, levels=baseline)
 
 # %%
@@ -135,7 +142,7 @@ assert (by_length.loc[5] < pd.Series(baseline)).all()
 by_length
 
 # %% [markdown]
-# A document links two texts only if it has room for the words of both. Documents as short as the texts do harm.
+# A document links two texts only if it has room for the words of both. Five-word documents lose to the bag of words.
 # Aim for a paragraph. The news curve flattens early only because a typical lead has only thirty words.
 #
 # ### Balance
@@ -250,7 +257,12 @@ bars(rivals, "background", "Three hundred targeted documents beat thousands of g
 # %%
 by_rival = table(rivals, "background")
 lead = by_rival.loc["300 targeted"] - by_rival.loc["9,804 general"]
-assert 0 < lead[["news2", "forums7"]].min() <= lead[["news2", "forums7"]].max() < lead.filter(like="physics").min()
+assert (
+    0
+    < lead[["news2", "forums7"]].min()
+    <= lead[["news2", "forums7"]].max()
+    < lead.filter(like="physics").min()
+)
 by_rival
 
 # %% [markdown]
@@ -277,7 +289,7 @@ assert by_med < by_words - 0.1 and by_themselves > by_words
 separate
 
 # %% [markdown]
-# This is a plain failure. MED is medical, yet it does far worse than no background at all. "The right subject"
+# This is a plain failure. MED is medical, yet it does far worse than the plain bag of words. "The right subject"
 # is too coarse a test: a background must cover the very distinctions that you want to draw, and here there are
 # twenty. The titles do better as their own background, in a way that
 # [chapter 10](10-beyond-the-papers.ipynb) explains. So always compare with that.
@@ -285,7 +297,7 @@ separate
 # ## Recap
 #
 # - Leave the number of links at ten.
-# - Collect several hundred documents at least, each a paragraph long, that cover every subject in the texts.
+# - For a thousand varied texts, collect several hundred documents at least, each a paragraph long, that cover every subject in the texts.
 # - Documents on other subjects do little harm beside the right ones, and are no substitute for them.
 # - A small background from the texts' own source beat a large general one. A separate source failed.
 
@@ -310,7 +322,7 @@ X, B = space.bag_.transform(news.texts), space.documents_
 #
 # [Zelikovitz and Hirsh (2001)](../references.bib#zelikovitz2001) use a background in another way. They stack texts and
 # documents into one matrix, find its leading right singular vectors, and project the texts onto those. This is Latent
-# Semantic Indexing. Write `lsi(X, B, n_components)` for sparse `X` and `B`, returning a dense row for each text.
+# Semantic Indexing, another name for [chapter 06](06-random-indexing.ipynb)'s LSA. Write `lsi(X, B, n_components)` for sparse `X` and `B`, returning a dense row for each text.
 # `scipy.sparse.linalg.svds` will help. Do not centre the matrix.
 
 
@@ -326,20 +338,21 @@ def lsi(X, B, n_components):
 
 
 # %% tags=["check"]
-def projected_dots(learnt_from):
-    projected = X[:12] @ np.linalg.svd(learnt_from, full_matrices=False)[2][:3].T
-    return projected @ projected.T
+def expected_dots(learnt_from):
+    values, vectors = np.linalg.eigh(learnt_from @ learnt_from.T)
+    overlaps = X[:12] @ learnt_from.T @ vectors[:, -3:]
+    return overlaps / values[-3:] @ overlaps.T
 
 
 found = np.asarray(lsi(X[:12], B[:30], 3))
 assert found.shape == (12, 3), "Return a row for each text, and none for the documents."
 bk.checks.close(
     found @ found.T,  # the order and signs of the directions do not matter
-    projected_dots(np.vstack([X[:12].toarray(), B[:30].toarray()])),
+    expected_dots(np.vstack([X[:12].toarray(), B[:30].toarray()])),
     "The matrix of the texts' dot products",
     {
-        "Learn the directions from the background too.": projected_dots(X[:12].toarray()),
-        "Learn the directions from the texts too.": projected_dots(B[:30].toarray()),
+        "Learn the directions from the background too.": expected_dots(X[:12].toarray()),
+        "Learn the directions from the texts too.": expected_dots(B[:30].toarray()),
     },
     tolerance=1e-3,
 )
@@ -364,7 +377,7 @@ _ = axes.set_title("On the headlines, LSI is a match for the bridge function")
 # ### Exercise 9.2 (implement): supervised Bridging
 #
 # The bridge function descends from a classifier ([Zelikovitz and Hirsh, 2002](../references.bib#zelikovitz2002)). A
-# query has a link to each labelled text through each document. Keep the `n_links` strongest of them all. A class scores
+# query has a link to each labelled text through each document, as strong as the product of their cosines with it. Keep the `n_links` strongest of them all. A class scores
 # one minus the product of the doubts of its own links among those, and the best class wins. Write
 # `classify(query, labelled, classes, n_links)`, where `query` is a vector and `labelled` a dense array in the Bridging space.
 
@@ -386,6 +399,9 @@ assert classify(query, labelled, classes, 2) == "cat", (
     "Keep the n_links strongest links over all the texts together, and no others."
 )
 assert classify(query, labelled, classes, 3) == "bank", "Combine all of a class's kept links."
+assert classify(np.array([0.1, 1, 1]), labelled, classes, 1) == "bank", (
+    "A link depends on the query too."
+)
 labelled[0, 0] = 0.7
 assert classify(query, labelled, classes, 3) == "cat", "Multiply doubts. Do not add or count links."
 

@@ -67,7 +67,8 @@ start = np.array([0, 0, 0, 1, 1, 1, -1, -1])
 
 counted = bk.Analyzer().count(items)
 toy = counted.matrix.astype(float)
-pd.DataFrame(np.eye(3, 2)[start].T @ toy, ["sport", "business"], counted.spellings).astype(int)
+bags = [toy[start == cluster].sum(axis=0) for cluster in (0, 1)]
+pd.DataFrame(bags, ["sport", "business"], counted.spellings).astype(int)
 
 # %% [markdown]
 # Treat each row as a bag from which its cluster draws words. Which bag is more likely to have produced "late goal"?
@@ -80,22 +81,41 @@ pd.DataFrame(np.eye(3, 2)[start].T @ toy, ["sport", "business"], counted.spellin
 # ## The refinement
 #
 # Let $x_{iw}$ be item $i$'s count of term $w$, damped to $1 + \ln \mathit{tf}$. Items are texts and documents alike. Let
-# $r_{ic}$ be the share of item $i$ that belongs to cluster $c$, and $v_i$ the item's weight. Judged without item $i$,
+# $q_{ic}$ be the share of item $i$ that belongs to cluster $c$, and $v_i$ the item's weight. Judged without item $i$,
 # cluster $c$ uses term $w$ at the rate
 #
 # $$
-# \theta_{cw}^{(-i)} = \frac{\sum_{j \ne i} v_j \, r_{jc} \, x_{jw}}{\sum_{j \ne i} v_j \, r_{jc} \sum_u x_{ju}} + \frac{0.4}{t}. \tag{10.1}
+# \theta_{cw}^{(-i)} = \frac{\sum_{j \ne i} v_j \, q_{jc} \, x_{jw}}{\sum_{j \ne i} v_j \, q_{jc} \sum_u x_{ju}} + \frac{0.4}{t}. \tag{10.1}
 # $$
 #
-# The last part keeps any of the $t$ terms from being impossible. The item's new shares follow from how likely each cluster
+# The last part keeps any of the $t$ terms from being impossible. We chose the 0.4 by trial. The item's new shares follow from how likely each cluster
 # is to have drawn its words:
 #
 # $$
-# r_{ic} \propto \prod_w \left(\theta_{cw}^{(-i)}\right)^{x_{iw}}. \tag{10.2}
+# q_{ic} \propto \prod_w \left(\theta_{cw}^{(-i)}\right)^{x_{iw}}. \tag{10.2}
 # $$
 #
-# We repeat the two steps ten times. Apart from the $j \ne i$, this is naive Bayes trained by expectation maximisation, or EM
-# ([Nigam et al., 2000](../references.bib#nigam2000)), with our clusters in the place of labelled examples.
+# We repeat the two steps ten times. This is a form of naive Bayes trained by expectation maximisation, or EM
+# ([Nigam et al., 2000](../references.bib#nigam2000)), with our clusters in the place of labelled examples. Unlike the usual
+# form, it leaves each item out, and takes all clusters to be equally likely beforehand. Here is one round, an item at a time.
+
+
+# %%
+def one_round(x, shares):
+    updated = np.empty_like(shares)
+    for i in range(len(x)):
+        uses = np.delete(shares, i, axis=0).T @ np.delete(x, i, axis=0)  # clusters by terms
+        rates = uses / uses.sum(axis=1, keepdims=True) + 0.4 / x.shape[1]
+        likelihoods = np.prod(rates ** x[i], axis=1)
+        updated[i] = likelihoods / likelihoods.sum()
+    return updated
+
+
+after_one = one_round(toy.toarray(), 1.0 * (start[:, None] == [0, 1]))
+
+# %% [markdown]
+# That recounts the whole collection for every item. It is far quicker to count once, and subtract the item's own part. The
+# arrays below have a column for each cluster, and a row for each time that an item holds a term.
 
 
 # %%
@@ -103,15 +123,16 @@ def refine(counts, start, weights, leave_out=True, n_rounds=10):
     x = sparse.coo_array(counts, dtype=float)
     x.data = 1 + np.log(x.data)
     item, term, count = x.row, x.col, x.data[:, None]
-    per_item = sparse.csr_array((x.data, (item, range(x.nnz))), (x.shape[0], x.nnz))
+    per_item = sparse.csr_array((x.data, (item, range(x.nnz))), (x.shape[0], x.nnz))  # sums rows
     shares = 1.0 * (start[:, None] == np.arange(start.max() + 1))
     for _ in range(n_rounds):
         mass = weights[:, None] * shares
-        uses, own = x.T @ mass, mass[item] * leave_out
+        uses = x.T @ mass  # terms by clusters, with every item counted
+        own = mass[item] * leave_out  # how much of this row's item is in each cluster
         by_others = np.maximum(uses[term] - own * count, 0)
         rates = by_others / (uses.sum(axis=0) - own * x.sum(axis=1)[item, None]) + 0.4 / x.shape[1]
         scores = per_item @ np.log(rates)  # equation 10.2, in logarithms
-        has_evidence = np.ptp(scores, axis=1) > 1e-4
+        has_evidence = np.ptp(scores, axis=1) > 1e-4  # an item with none stays as it was
         shares[has_evidence] = softmax(scores[has_evidence], axis=1)
     return shares
 
@@ -120,6 +141,7 @@ def refine(counts, start, weights, leave_out=True, n_rounds=10):
 naive, careful = (
     refine(toy, start, np.ones(8), leave_out, n_rounds=1) for leave_out in (False, True)
 )
+assert np.allclose(careful, after_one)
 assert naive[5].argmax() == 1 and careful[5].argmax() == 0
 pd.DataFrame({"voting for itself": naive[:, 0], "left out": careful[:, 0]}, items).rename_axis(
     columns="chance of sport"
@@ -132,8 +154,9 @@ pd.DataFrame({"voting for itself": naive[:, 0], "left out": careful[:, 0]}, item
 #
 # - **It damps hubs.** Before bridging, each text keeps its 100 strongest cosines. Each document's cosines are divided by the
 #   fourth root of their total, so that a document that links everything counts for less.
-# - **It weights documents by their fit.** A document's $v_i$ is 1 if the texts use its words about as much as they use each
-#   other's, and falls steeply if they do not. We shall see why.
+# - **It weights documents by their fit.** A term's *demand* is how much the texts use it, over how much the other texts and
+#   the background supply it. A document's *fit* is the mean demand for its terms. Its weight is $v_i = \min(1, \text{fit} / h)^4$,
+#   where $h$ is half the fit of the texts themselves, or of the best documents if that is higher. We shall see why.
 #
 # Here is the whole method, with a switch for each part.
 
@@ -274,8 +297,11 @@ assert ahead.loc["refined, with MiniLM"].all()
 purity.assign(mean=purity.mean(axis=1))
 
 # %% [markdown]
-# We still lose on the headlines. They turn on names, and MiniLM knows which are teams and which are companies. With the encoder
-# inside it, the bridge method leads on all four. Without it, the method is much quicker than encoding, though slower than plain k-means.
+# We still lose on the headlines. A likely reason is that they turn on names, and MiniLM knows teams from companies. With the
+# encoder inside it, the bridge method leads on all four. Without it, the method is much quicker than encoding, though slower than plain k-means.
+#
+# Do not credit the background with our whole lead over tf-idf + KMeans. That recipe is close to chance on three of these collections, while
+# [chapter 05](05-replication.ipynb)'s bag of words, with stems and a better search, does far better with no background either.
 
 # %% tags=["nbval-ignore-output"]
 on_stand_ins.pivot_table("seconds", "method", "collection", sort=False).rename_axis(
@@ -285,7 +311,7 @@ on_stand_ins.pivot_table("seconds", "method", "collection", sort=False).rename_a
 # %% [markdown]
 # ## With no background (stored)
 #
-# Leave `background` out, and the texts make their own. Single texts are too short to link anything, as Exercise 5.3 showed. So we pick
+# Leave `background` out, and the texts make their own. Single texts link less well than longer documents, as chapter 09 showed. So we pick
 # up to 1,500 texts and merge each with its nearest neighbours, which makes a longer document on its subject.
 #
 # The usual test for short texts is the three collections of [Xu et al. (2017)](../references.bib#xu2017), which have 12,000 to 20,000
@@ -352,7 +378,7 @@ choices
 # It falls short on two, both times by choosing too few. Their classes gather into broader groups, and nothing in the texts says which level
 # you want. Look at the curve, and read the clusters.
 #
-# Every text also gets a `confidence_`: its share $r_{ic}$ in its own cluster. This is a good guide to which texts to check by hand.
+# Every text also gets a `confidence_`: its share $q_{ic}$ in its own cluster. This is a good guide to which texts to check by hand.
 
 # %%
 surer = model.confidence_ >= np.median(model.confidence_)
@@ -405,7 +431,7 @@ assert words < tree < sampled < passes < by_route["high"].iloc[-1]
 by_route
 
 # %% [markdown]
-# The two papers do fit together: the tree does better in the Bridging space than on words. With `KTreeClustering`'s passes, it even
+# The two papers do fit together: the tree has a higher mean in the Bridging space than on words. With `KTreeClustering`'s passes, it even
 # edges ahead of sampling on these titles, though the intervals overlap. It must hold every text's cosines and a vector of 1,000 numbers, though, where sampling holds only its words.
 # Take the tree if you want a hierarchy, or if the texts keep coming.
 #
@@ -416,10 +442,31 @@ by_route
 pd.DataFrame(stored("million")).set_index(["method", "texts"])
 
 # %% [markdown]
+# Ten times the texts take less than ten times as long, since the sample stays the same. Purity is against the abstract's arXiv archive, and
+# is there only to show that the speed is not bought with nonsense. A few words from the middle of a sentence often belong to no subject at all.
+#
 # ## Where it breaks
 #
+# A background on the wrong subject still does harm. The refinement wins back part of the loss, but the texts do better as their own background.
+
+# %%
+physics, medicine = collections[2], bk.datasets.load_med()
+settings = {
+    "medicine, not refined": {"background": medicine, "refine": False},
+    "medicine, refined": {"background": medicine},
+    "background left out": {},
+}
+found = {
+    name: bk.BridgeClustering(3, **s).fit_predict(physics.texts) for name, s in settings.items()
+}
+scores = pd.Series({name: bk.metrics.purity(physics.labels, c) for name, c in found.items()})
+assert scores.is_monotonic_increasing
+scores.to_frame("purity on physics3")
+
+# %% [markdown]
+# There are three more limits.
+#
 # - **Meaning that is not in the words.** Names, synonyms that no document joins, and other languages all need an encoder.
-# - **A poor background.** The refinement recovers part of what a wrong or tiny background loses, but not all. Try leaving it out, too.
 # - **Rare subjects among very many texts.** One text in ten thousand is unlikely to reach the sample, and the EM makes no new clusters.
 #   Raise `sample_size`.
 # - **Our own tuning.** One set of defaults serves every collection, but we chose it while looking at these same collections. Expect somewhat
@@ -487,7 +534,7 @@ for size in (100, 300, 3000):
 
 # %% [markdown] tags=["answer"]
 # Much nearer to the full result. The sample has only to point the EM towards the right two subjects, and the other texts and the documents do the
-# rest. The sample must grow with the number of clusters, and hardly at all with the number of texts.
+# rest.
 
 # %% [markdown]
 # ### Exercise 10.3 (prove): the ceiling of the score

@@ -38,8 +38,8 @@ import numpy as np
 import pandas as pd
 
 import bkbook as bk
-from bkbook.experiments.intervals import summarise
-from bkbook.plots.tickets import purity_by_background
+from bkbook.experiments import summarise
+from bkbook.plots.scores import bars
 
 bk.plots.use_style()
 
@@ -169,7 +169,7 @@ tickets[[not analyse(subject) for subject in subjects]]
 warnings.filterwarnings("ignore", "Texts with no words")
 
 backgrounds = {
-    "none": None,
+    "left out": None,
     "SciPy's documentation": bk.datasets.load("scipy-docs").background,
     "descriptions": descriptions,
     "manuals": manuals,
@@ -187,7 +187,10 @@ scores.set_index("background")
 
 # %%
 chance = bk.metrics.purity(tickets["team"], bk.metrics.shuffled(model.labels_))
-purity_by_background(scores, chance, "On the synthetic tickets, only a background that fits helps")
+title = "On the synthetic tickets, only a background that fits helps"
+bars(
+    scores, "background", title, chance=chance, colour=bk.plots.COLOURS["bridge function, refined"]
+)
 
 none, wrong, *fitting = scores.itertuples()
 assert all(row.low > max(none.high, wrong.high) + 0.2 for row in fitting)

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bkbook.plots import bridging, ktree, tickets
+from bkbook.plots import bridging, ktree, scores
 
 TEXT = r"$\bad$"
 ONE = np.ones((1, 1))
@@ -19,7 +19,7 @@ SUMMARY = pd.DataFrame({"background": [TEXT], "mean": 0.5, "low": 0.4, "high": 0
         (bridging.profiles, ([TEXT, TEXT], np.eye(2), np.array(["a", "b"]))),
         (ktree.codes_and_sum, ({TEXT: np.array([1, -1])},)),
         (ktree.code_cosines, ({10: ONE, 20: ONE}, [TEXT])),
-        (tickets.purity_by_background, (SUMMARY, 0.2)),
+        (scores.bars, (SUMMARY, "background")),
     ],
 )
 def test_text_is_drawn_as_typed(draw, arguments):

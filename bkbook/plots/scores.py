@@ -19,7 +19,6 @@ def bars(
     title: str,
     *,
     chance: float | None = None,
-    score: str = "Purity",
     colour: str = BLUE,
 ) -> None:
     """A bar for each value of `by`, and a panel for each `collection` if there is such a column.
@@ -42,11 +41,11 @@ def bars(
         axes.set(xlim=(0, 1 if len(parts) == 1 else 1.25), xticks=[0, 0.5, 1], title=collection)
         axes.spines["bottom"].set_bounds(0, 1)
         if chance is not None:
-            axes.axvline(chance, color="black", linestyle=":", label="shuffled clusters")
-            axes.legend(loc="upper right")
-    panels[0, 0].set_yticks(range(len(names)), names)
+            axes.axvline(chance, color="black", linestyle=":")
+    panels[0, 0].set_yticks(range(len(names)), names, parse_math=False)
     panels[0, 0].invert_yaxis()
-    figure.supxlabel(f"{score} (mean and 95% interval)", fontsize=10)
+    note = "" if chance is None else "; the dotted line is shuffled clusters"
+    figure.supxlabel(f"Purity (mean and 95% interval{note})", fontsize=10)
     figure.suptitle(title)
 
 
