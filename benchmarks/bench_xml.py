@@ -1,0 +1,104 @@
+"""From the 9,804 articles' archive to vectors, against ElementTree + CountVectorizer.
+
+The script stops at counts. bkbook also counts tags, writes its shards, weights and projects.
+Both must find the same terms, each as often. Finding Unicode words takes much of the script's
+time, so it is also timed with a cruder rule, which gives other terms.
+
+Memory is measured over all of `bkbook index`, on one and on four renumbered copies of each article.
+"""
+
+import html
+import io
+import re
+import tarfile
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from html.entities import entitydefs
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import Stemmer
+from joblib.externals.loky import get_reusable_executor
+from sklearn.feature_extraction.text import CountVectorizer
+
+import bkbook as bk
+from benchmarks.measure import timed, with_peak_memory
+from bkbook.inex.sources import read_files
+from bkbook.ktree.census import take_census
+from bkbook.stop_words import ENGLISH
+from bkbook.text import split_words
+
+
+def texts(path: Path) -> Iterator[str]:
+    with tarfile.open(path) as archive:
+        for member in archive:
+            if member.isfile():
+                parser = ElementTree.XMLParser()
+                parser.entity.update(entitydefs)
+                root = ElementTree.fromstring(archive.extractfile(member).read(), parser)
+                parts = root.find(".//header/title"), root.find(".//bdy")
+                text = "\n".join("".join(part.itertext()) for part in parts if part is not None)
+                yield re.sub(r"&#?\w+;", lambda escape: html.unescape(escape[0]), text)
+
+
+def script(path: Path, split: Callable[[str], list[str]] = split_words) -> tuple[int, int]:
+    stemmer = Stemmer.Stemmer("english", 0)  # faster without its cache
+
+    def analyse(text: str) -> list[str]:
+        words = map(str.casefold, split(text))
+        return stemmer.stemWords([word for word in words if word not in ENGLISH])
+
+    counts = CountVectorizer(analyzer=analyse).fit_transform(texts(path))
+    return counts.shape[1], int(counts.sum())
+
+
+def ours(path: Path) -> tuple[int, int]:
+    """The two passes of `bkbook index`, up to the tree."""
+    analyzer = bk.Analyzer()
+    with tempfile.TemporaryDirectory() as folder:
+        census = take_census(read_files(path), Path(folder), "text", analyzer)
+        vectors = list(census.vectors(census.space(analyzer, "text", 1000, 0)))
+    assert sum(map(len, vectors)) == 9804
+    return len(census.frequencies), census.n_words
+
+
+def indexed(path: Path, n_copies: int) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "copies.tar")
+        with tarfile.open(source, "w") as archive:
+            for copy in range(n_copies):
+                for name, content in read_files(path):
+                    content = content.replace(b"<id>", b"<id>%d-" % copy, 1)
+                    member = tarfile.TarInfo(f"{copy}/{Path(name).name}")
+                    member.size = len(content)
+                    archive.addfile(member, io.BytesIO(content))
+        work = partial(bk.ktree.index_collection, source, Path(folder, "out"), [100, 1000])
+        (index, seconds), peak = with_peak_memory(partial(timed, work))
+        return {
+            "articles": len(index.ids),
+            "XML GB": round(source.stat().st_size / 1e9, 2),
+            "seconds": round(seconds, 1),
+            "peak GB": round(peak, 2),
+        }
+
+
+def run() -> dict[str, Any]:
+    path = bk.datasets.fetch("inex/articles.tar.gz")
+    ours(path)  # compiles the kernels
+    get_reusable_executor().shutdown()  # so that starting the processes is charged
+    found, seconds = timed(partial(ours, path))
+    expected, peer_seconds = timed(partial(script, path))
+    crude_seconds = timed(partial(script, path, re.compile(r"\w+").findall))[1]
+    assert found == expected, (found, expected)
+    return {
+        "terms": found[0],
+        "occurrences": found[1],
+        "bkbook seconds": round(seconds, 2),
+        "script seconds": round(peer_seconds, 2),
+        "times as fast": round(peer_seconds / seconds, 2),
+        "crude script seconds": round(crude_seconds, 2),
+        "times as fast as the crude script": round(crude_seconds / seconds, 2),
+        "bkbook index": [indexed(path, n_copies) for n_copies in (1, 4)],
+    }

@@ -1,0 +1,23 @@
+"""Paragraphs: 200,000 real passages of Wikipedia, as BM25 weights."""
+
+import numpy as np
+from scipy import sparse
+
+import bkbook as bk
+from bkbook.inex.articles import parse_xml, text_of
+from bkbook.inex.sources import read_files
+
+
+def paragraphs(n_texts: int = 200_000) -> list[str]:
+    """A random draw from the INEX articles' `p` and `entry` elements of five words or more."""
+    texts = [
+        text
+        for file in read_files(bk.datasets.fetch("inex/articles.tar.gz"))
+        for element in parse_xml(file.content).iter("p", "entry")
+        if len((text := text_of(element)).split()) >= 5
+    ]
+    return [texts[i] for i in np.random.default_rng(0).choice(len(texts), n_texts, replace=False)]
+
+
+def weights() -> sparse.csr_array:
+    return bk.BM25().fit_transform(bk.Analyzer().count(paragraphs()).matrix)
