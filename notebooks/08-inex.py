@@ -26,8 +26,8 @@
 # - route a real query to the clusters that answer it, and run the whole collection.
 #
 # **The data is a subset.** We have 9,804 of the paper's 2,666,190 articles. A university course
-# chose them by topic, so they are no random sample. They download on first use; `data/README.md`
-# credits the people who wrote, marked up and judged them.
+# chose them by topic, so they are no random sample. They download on first use; their
+# [card](../data/README.md) credits the people who wrote, marked up and judged them.
 
 # %%
 import numpy as np
@@ -230,20 +230,10 @@ print(sum(label is not None for label in wikipedia.labels_2010), "articles have 
 # seeds, and in brackets the shuffled score. The paper's own figures stand beside ours wherever it
 # aimed at the same number of clusters.
 
-
 # %%
-def tabulate(runs):
-    keys = ["n_clusters", "representation", "measure"]
-    score, chance = (summarise(runs, keys, value).set_index(keys) for value in ("score", "random"))
-    cell = "{:.3f} ± {:.3f} ({:.2f})".format
-    cells = list(map(cell, score["mean"], score["high"] - score["mean"], chance["mean"]))
-    table = pd.Series(cells, score.index).unstack()[["purity", "purity 2010", "NCCG"]]
-    return table.reindex(sorted(score.index.droplevel(2).unique(), key=lambda row: row[0]))
-
-
 paper = experiment.published_table_2().set_index(["n_clusters", "representation"])
 quoted = paper[["purity", "NCCG"]].map("{:.4f}".format).add_prefix("paper's ")
-tabulate(runs).join(quoted).fillna("")
+draw.table(runs).join(quoted).fillna("")
 
 # %% [markdown]
 # **Do not compare the levels.** A thousand clusters hold about ten articles each here, and 2,700
@@ -304,7 +294,7 @@ assert gains.loc[("NCCG", 1000), "low"] > 0 > gains.loc[("purity", 1000), "low"]
 pd.concat({measure: gains.loc[measure] for measure in ("purity", "NCCG")}, axis=1)
 
 # %% [markdown]
-# Up to 100 clusters the measures agree: adding tags does harm. At 500 they part as they did in the
+# Up to 100 clusters the measures agree: adding tags lowers both. At 500 they part as they did in the
 # paper, with purity for text and NCCG for both, but NCCG's interval takes in zero. At 1,000, tags
 # help NCCG and make no clear difference to purity. So we see the paper's pattern only faintly, and
 # only among many clusters. Notice too how much wider NCCG's intervals are: thirty topics are few.
@@ -326,14 +316,14 @@ lead = mean.xs("cut", level=1) - mean.xs("leaves", level=1)
 assert lead.loc["purity", "score"] < 0 < lead.loc["NCCG", "score"] < lead.loc["NCCG", "random"]
 assert np.mean(largest["cut"]) > 5 * np.mean(largest["leaves"])
 
-table = tabulate(shapes).droplevel(0)
+table = draw.table(shapes).droplevel(0)
 table.assign(**{"largest cluster": [round(np.mean(largest[name])) for name in table.index]})
 
 # %% [markdown]
-# Purity prefers the leaves, and NCCG the cut. But look in the brackets. A leaf holds 50 articles at
-# most, while the cut keeps some large clusters whole, and its lead in NCCG is even greater after
-# shuffling. NCCG is rewarding uneven sizes. The paper reports neither sizes nor shuffled scores, so
-# we cannot tell how much of its disagreement is of this kind.
+# The articles' own categories prefer the leaves, and NCCG the cut. But look in the brackets.
+# A leaf holds 50 articles at most, while the cut keeps some large clusters whole, and its lead in
+# NCCG is even greater after shuffling. NCCG is rewarding uneven sizes. The paper reports neither
+# sizes nor shuffled scores, so we cannot tell how much of its disagreement is of this kind.
 #
 # ## Are the tagged words the topical ones?
 #
@@ -348,7 +338,7 @@ for measure in ("purity", "NCCG"):
     part = by_reading[by_reading["measure"] == measure]
     every, literal, links = summarise(part, "representation", "score").itertuples()
     assert every.low > literal.high and literal.low > links.high
-tabulate(by_reading)
+draw.table(by_reading)
 
 # %% [markdown]
 # The more words we keep, the better, and the plain full text is best by far for NCCG. Some of the
@@ -385,10 +375,9 @@ topic = list(relevant)[position]
 print(f"{wikipedia.titles[topic]}: {len(relevant[topic])} relevant articles")
 for leaf in tree.rank(Q[position], limit=4):
     members = np.flatnonzero(tree.labels_ == leaf)
-    found = np.isin(members, relevant[topic]).sum()
-    print(
-        f"  {found:2} of {len(members):2} in the leaf of {wikipedia.articles[members[0]].title!r}"
-    )
+    heaviest = np.argsort(-weights["full text"][members].sum(axis=0), kind="stable")[:4]
+    about = ", ".join(full.spellings[column] for column in heaviest)
+    print(f"  {np.isin(members, relevant[topic]).sum()} in a leaf of {len(members)}: {about}")
 
 # %% [markdown]
 # That is one of the topics that go best. Now for all of them, with five seeds.
@@ -492,7 +481,7 @@ by_title.iloc[[0, 1, 2, -3, -2, -1]]
 #   stops early gives up those answers in silence.
 # - **Categories are not topics.** One of the commonest says only that a person is alive, and another
 #   is a note among Wikipedia's editors. Purity rewards finding them all the same.
-# - **The topics are few, and not independent of the articles**, which were chosen by subject. A
+# - **The topics are few**, and the articles were chosen by subject. A
 #   finding that fails here may still hold on the full collection.
 #
 # ## Recap
@@ -502,7 +491,7 @@ by_title.iloc[[0, 1, 2, -3, -2, -1]]
 # | One pass gives clusters at many granularities (Table 1) | **Holds.** Leaves are about half full, like the paper's from order 40 up |
 # | The clusters gather categories and relevant articles | **Holds.** Every representation beats its shuffle, by every measure |
 # | Text gives the purest clusters (Table 2) | **Mostly holds**: against the articles' own categories, up to 500 clusters |
-# | Text and tags together are best by NCCG | **Only among many clusters.** Up to 100, text alone is better |
+# | Text and tags together are best by NCCG | **Only among many clusters.** Up to 100, text alone is ahead |
 # | Purity and NCCG disagree | **Sometimes**, and uneven cluster sizes are enough to cause it |
 # | Terms within entity tags tell the topic best (a hypothesis) | **Does not hold.** The full text is better |
 # | The tree can route a query (proposed, not tested) | **Holds**, though far below the oracle that NCCG assumes |
@@ -686,9 +675,9 @@ for measure in ("purity", "NCCG"):
 room
 
 # %% [markdown] tags=["answer"]
-# The gap should close, and it does the opposite. Both representations gain from more dimensions, but
-# text gains far more: it is behind at 250 and ahead at 4,000. So it is text that lacks room. Articles
-# share many tags and few words, and the small cosines between texts are the ones that crosstalk hides.
+# The gap should close. Instead, it opens. Both representations gain from more dimensions, but
+# text gains far more: it is behind at 250 and ahead at 4,000. So it is text that lacks room, probably
+# because related articles share many tags but few words, and crosstalk hides small cosines first.
 # Which representation wins in Table 2 therefore depends on a number that the paper held fixed.
 
 # %% [markdown]

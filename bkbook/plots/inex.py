@@ -1,4 +1,4 @@
-"""Chapter 08's figures."""
+"""Chapter 08's figures, and its table of scores."""
 
 from collections.abc import Mapping
 
@@ -43,6 +43,16 @@ def scores(runs: pd.DataFrame, title: str) -> None:
         axes.minorticks_off()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     figure.suptitle(title)
+
+
+def table(runs: pd.DataFrame) -> pd.DataFrame:
+    """Runs from `score_runs` in Table 2's layout, as `mean ± margin (shuffled)`."""
+    keys = ["n_clusters", "representation", "measure"]
+    score, chance = (summarise(runs, keys, value).set_index(keys) for value in ("score", "random"))
+    cell = "{:.3f} ± {:.3f} ({:.2f})".format
+    cells = list(map(cell, score["mean"], score["high"] - score["mean"], chance["mean"]))
+    rows = sorted(score.index.droplevel("measure").unique(), key=lambda row: row[0])
+    return pd.Series(cells, score.index).unstack().reindex(rows)[list(_MEASURES)]
 
 
 def recall(shares: np.ndarray, curves: Mapping[str, np.ndarray], title: str) -> None:
