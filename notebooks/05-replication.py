@@ -78,7 +78,7 @@ table_1
 #
 # There are seven methods: three standard functions in each of two spaces, and the bridge function with ten
 # links. Each makes 2, 4, …, 20 clusters. A **run** keeps the best of ten trials, and each point is the mean
-# of twenty runs, with a 95% interval. These are the defaults of `sweep`. This cell takes a minute or two.
+# of twenty runs, with a 95% interval. These are the defaults of `sweep`. This cell takes about two minutes.
 
 # %%
 runs = pd.concat([sweep(d) for d in collections])

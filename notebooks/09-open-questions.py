@@ -23,7 +23,7 @@
 #
 # We use the paper's method, without refinement, on [chapter 05](05-replication.ipynb)'s four stand-ins at their true
 # numbers of classes. Each point is the mean of five runs, with a 95% interval. Where a background is drawn at
-# random, each run draws afresh. The whole chapter takes two or three minutes.
+# random, each run draws afresh. The whole chapter takes a few minutes.
 
 # %%
 import warnings

@@ -407,24 +407,17 @@ stack = bk.datasets.load("stackoverflow")
 X = bk.BagOfWords().fit_transform(stack.texts)
 Z = bk.BridgingSpace(n_strongest=100).fit_transform(stack.texts)
 routes = {
-    "words into a K-tree": lambda seed: bk.KTreeClustering(20, refine=False, random_state=seed).fit(
-        X
-    ),
-    "Bridging space into a K-tree": lambda seed: bk.KTreeClustering(
-        20, refine=False, random_state=seed
-    ).fit(Z),
-    "the same, then k-means passes": lambda seed: bk.KTreeClustering(20, random_state=seed).fit(Z),
-    "sample, bridge and refine": lambda seed: bk.BridgeClustering(20, random_state=seed).fit(
-        stack.texts
-    ),
+    "words into a K-tree": (bk.KTreeClustering(20, refine=False), X),
+    "Bridging space into a K-tree": (bk.KTreeClustering(20, refine=False), Z),
+    "the same, then k-means passes": (bk.KTreeClustering(20), Z),
+    "sample, bridge and refine": (bk.BridgeClustering(20), stack.texts),
 }
-runs = pd.DataFrame(
-    [
-        {"route": route, "accuracy": bk.metrics.accuracy(stack.labels, fit(seed).labels_)}
-        for route, fit in routes.items()
-        for seed in range(5)
-    ]
-)
+rows = []
+for route, (method, given) in routes.items():
+    for seed in range(5):
+        labels = method.set_params(random_state=seed).fit_predict(given)
+        rows.append({"route": route, "accuracy": bk.metrics.accuracy(stack.labels, labels)})
+runs = pd.DataFrame(rows)
 by_route = summarise(runs, "route", "accuracy").set_index("route")
 words, tree, passes, sampled = by_route["mean"]
 assert words < tree < sampled < passes < by_route["high"].iloc[-1]
@@ -528,9 +521,8 @@ assert rows[0, 4066] == 2, "'ana' occurs twice in 'banana', and belongs in colum
 # %%
 for size in (100, 300, 3000):
     model = bk.BridgeClustering(2, sample_size=size).fit(news.texts, background=news.background)
-    print(
-        f"sample of {min(size, len(news.texts))}: {bk.metrics.purity(news.labels, model.labels_):.2f}"
-    )
+    purity = bk.metrics.purity(news.labels, model.labels_)
+    print(f"sample of {min(size, len(news.texts))}: {purity:.2f}")
 
 # %% [markdown] tags=["answer"]
 # Much nearer to the full result. The sample has only to point the EM towards the right two subjects, and the other texts and the documents do the
