@@ -97,7 +97,8 @@ class Arrays:
     def rebuild(self, parents: np.ndarray, leaves: np.ndarray) -> None:
         """Start again from each node's parent and each vector's leaf, dropping what is empty."""
         parents, leaves, heights = pruned(parents, leaves)
-        self.n_nodes, room = len(parents), len(parents) * 5 // 4
+        # Untouched zeros take no memory, and ample room saves a move when leaves go on to split.
+        self.n_nodes, room = len(parents), len(parents) * 7 // 4
         self.nodes, self.slots = np.zeros(room, NODE), np.zeros(len(self.vectors), SLOT)
         self.sums = np.zeros((room, self.width))
         self.centroids = np.zeros((room, self.width), np.int16)

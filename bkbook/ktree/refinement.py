@@ -11,7 +11,7 @@ from bkbook.labels import UNPLACED
 from bkbook.parallel import blocks, kernel, progress, thread_count, thread_map
 
 _MOST_PASSES = 12
-_ENOUGH = 0.004  # a pass that raises the criterion by a smaller share is the last
+_ENOUGH = 0.01  # a pass that raises the criterion by a smaller share is the last
 _LIGHTEST = 0.03  # weight in a unit centroid that the inverted index keeps
 _BLOCK = 2048
 
