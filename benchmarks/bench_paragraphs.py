@@ -13,6 +13,7 @@ from sklearn.random_projection import SparseRandomProjection
 import bkbook as bk
 from benchmarks.measure import timed
 from benchmarks.paragraphs import weights
+from bkbook.ktree.refinement import refine
 
 
 def spherical_k_means(R: np.ndarray, n_clusters: int, repeats: int = 1) -> tuple[np.ndarray, float]:
@@ -22,6 +23,12 @@ def spherical_k_means(R: np.ndarray, n_clusters: int, repeats: int = 1) -> tuple
     )
     seconds = timed(partial(model.train, R), repeats)[1]
     return model.assign(R)[1], seconds
+
+
+def without_a_tree(W: Any, n_clusters: int) -> np.ndarray:
+    """`KTreeClustering`'s passes alone, from a random partition: what does the tree add?"""
+    labels = np.random.default_rng(0).permutation(W.shape[0]) % n_clusters
+    return refine(bk.ktree.unit_rows(W), np.ones(len(labels), int), labels)
 
 
 def projections(W: Any) -> dict[str, Any]:
@@ -38,6 +45,7 @@ def run() -> dict[str, Any]:
     W = weights()
     R = bk.ktree.unit_rows(bk.RandomIndexing().fit_transform(W))
     bk.KTreeClustering(50).fit(W[:5000])
+    without_a_tree(W[:5000], 50)
     spherical_k_means(R[:5000], 50)
 
     rows = []
@@ -59,9 +67,12 @@ def run() -> dict[str, Any]:
         labels, seconds = spherical_k_means(R, n_clusters, repeats)
         peer = seconds, bk.ktree.cohesion(R, labels)
         record("faiss", labels, seconds, peer)
-        for name, refine in [("KTreeClustering", True), ("KTreeClustering, unrefined", False)]:
-            model = bk.KTreeClustering(n_clusters, refine=refine)
-            record(name, *timed(partial(model.fit_predict, W), repeats), peer)
+        for name, cluster in {
+            "KTreeClustering": bk.KTreeClustering(n_clusters).fit_predict,
+            "KTreeClustering, unrefined": bk.KTreeClustering(n_clusters, refine=False).fit_predict,
+            "its passes, with no tree": partial(without_a_tree, n_clusters=n_clusters),
+        }.items():
+            record(name, *timed(partial(cluster, W), repeats), peer)
     record("KTree, leaves", *timed(partial(bk.KTree(50).fit_predict, R)), peer)
     return {
         "texts": W.shape[0],

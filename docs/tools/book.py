@@ -28,7 +28,11 @@ _CONTENTS = {
     "Short texts": [f"notebooks/{path.stem}" for path in CHAPTERS[:6]],
     "Many documents": [f"notebooks/{path.stem}" for path in CHAPTERS[6:9]],
     "Further": [f"notebooks/{path.stem}" for path in CHAPTERS[9:]],
-    "Reference": ["docs/*", "data/README", "bibliography"],
+    "Manual": [f"docs/{name}" for name in ("command-line", "indexing", "api", "saved-models")],
+    "Reference": [
+        *(f"docs/{name}" for name in ("teaching", "papers", "benchmarks", "glossary")),
+        *("data/README", "docs/contributing", "bibliography"),
+    ],
 }
 
 
@@ -70,7 +74,7 @@ def _fold(cell: NotebookNode, tag: str, what: str) -> None:
 def front_page() -> str:
     """The README, with the contents for the side bar."""
     trees = (
-        f"```{{toctree}}\n:hidden:\n:glob:\n:caption: {caption}\n\n" + "\n".join(pages) + "\n```"
+        f"```{{toctree}}\n:hidden:\n:caption: {caption}\n\n" + "\n".join(pages) + "\n```"
         for caption, pages in _CONTENTS.items()
     )
     return "\n\n".join([(ROOT / "README.md").read_text("utf-8"), *trees])
