@@ -17,7 +17,7 @@
 #
 # [Petersen and Poon (2011)](../references.bib#petersen2011) hand their matrix to a program called CLUTO
 # ([Karypis, 2006](../references.bib#karypis2006)), and choose its *direct* method. CLUTO's source is
-# closed, so we build the method from its manual and from
+# closed, so we rebuild the method, which is that of
 # [Zhao and Karypis (2001)](../references.bib#zhao2001). We have not compared ours with the program.
 #
 # By the end you will be able to

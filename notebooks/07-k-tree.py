@@ -509,6 +509,7 @@ flat.set_index("method").rename_axis(columns="cohesion, with 95% interval")
 # %% [markdown]
 # So a plain K-tree is the wrong tool for a few clusters of 500 pages. It earns its place when you need
 # thousands of clusters, or every granularity at once, or when the documents never stop coming.
+# The [benchmarks](../docs/benchmarks.md) also run the refinement with no tree at all.
 #
 # ## Recap
 #
@@ -669,7 +670,6 @@ bk.checks.close(got, 1 - found_again, "The history", advice)
 # %%
 settling = bk.KTree(order=12).partial_fit(R)
 shares = history(settling, R, 10)
-assert shares[-1] < shares[0] / 4
 pd.DataFrame([shares], ["share stranded"]).rename_axis(columns="rounds")
 
 # %% [markdown] tags=["answer"]

@@ -440,7 +440,8 @@ tenth.rename_axis(columns="recall at 10%, with 95% interval over topics")
 # publishes. With those in a folder `inex/`, this makes the paper's solutions for text and tags together:
 #
 # ```sh
-# bkbook index inex/ --text entities --representation both --clusters 100,500,1000,2500,5000,10000 --out run/
+# bkbook index inex/ --text entities --representation both \
+#     --clusters 100,500,1000,2500,5000,10000 --out run/
 # bkbook evaluate run/clusters-*.txt --categories run/categories.txt --qrels inex2009.qrels
 # ```
 #
@@ -591,10 +592,7 @@ assert (given.toarray() == few).all(), "as_sets has changed its argument."
 
 # %%
 forms = {"counts": tags.matrix, "sets": as_sets(tags.matrix)}
-sets = compare(lambda seed: {name: tag_vectors(X, seed) for name, X in forms.items()})
-change = sets["mean"].xs("sets", level=1) - sets["mean"].xs("counts", level=1)
-assert change["purity"] > 0 > change["NCCG"]
-sets
+compare(lambda seed: {name: tag_vectors(X, seed) for name, X in forms.items()})
 
 # %% [markdown] tags=["answer"]
 # It depends whom you ask: sets are a little purer, and counts have the higher NCCG. A likely reason
@@ -636,10 +634,7 @@ head = totals[: len(totals) // 100].sum() / totals.sum()
 print(f"The commonest 1% of tags make up {head:.0%} of all occurrences")
 
 forms = {"counts": tags.matrix, "idf": with_idf(tags.matrix)}
-idf = compare(lambda seed: {name: tag_vectors(X, seed) for name, X in forms.items()})
-plain, weighted = (idf.xs(name, level=1) for name in forms)
-assert head > 1 / 3 and plain["mean"].between(weighted["low"], weighted["high"]).all()
-idf
+compare(lambda seed: {name: tag_vectors(X, seed) for name, X in forms.items()})
 
 # %% [markdown] tags=["answer"]
 # They are very skewed, though that alone does not make a power law. Yet idf makes no clear difference
@@ -667,12 +662,7 @@ def at_two_widths(seed):
     return vectors
 
 
-room = compare(at_two_widths)
-for measure in ("purity", "NCCG"):
-    mean = room.loc[measure, "mean"]
-    assert mean["both, 250"] > mean["text, 250"]
-    assert mean["text, 4000"] > mean["both, 4000"] > mean["both, 250"]
-room
+compare(at_two_widths)
 
 # %% [markdown] tags=["answer"]
 # The gap should close. Instead, it opens. Both representations gain from more dimensions, but

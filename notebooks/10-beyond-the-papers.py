@@ -338,11 +338,11 @@ scores
 # Here the honours are shared. With no model we beat MiniLM on the search snippets, lose on the medical titles, and split the two measures
 # on StackOverflow. There, one keyword usually gives a title's class away, and the refinement does slight harm by listening to the other words.
 #
-# Damping hubs shows its effect on these collections. It is the weakest part of the method: a point of accuracy gained on one, and lost on another.
+# Damping hubs shows its effect on these collections. It is the weakest part of the method: a point or two of accuracy gained on two of them, and lost on the third.
 
 # %%
 hubs = pd.DataFrame(stored("choices")["hubs"])
-assert hubs["biomedical"].idxmax() == "hubs damped" != hubs["stackoverflow"].idxmax()
+assert hubs.idxmax().tolist() == ["not damped", "hubs damped", "hubs damped"]
 hubs
 
 # %% [markdown]

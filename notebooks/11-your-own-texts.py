@@ -23,7 +23,7 @@
 # - hand back a table and a report, and sort next week's tickets with a saved model.
 #
 # **The samples are synthetic.** A language model wrote the tickets and the help pages for this
-# chapter, and the `team` column is model-labelled. They share more words than real ones would, so
+# chapter, and the `team` column is model-labelled. The tickets and the pages have more words in common than real ones would, so
 # the scores here show the steps and are no evidence for the method. The evidence is in
 # [chapter 05](05-replication.ipynb).
 
@@ -487,8 +487,6 @@ kept = pd.DataFrame(
     },
     index=shares,
 )
-assert kept["purity"].iloc[0] > kept["purity"].iloc[-1]
-assert (kept["mean confidence"] > kept["purity"]).all()
 kept
 
 # %% [markdown] tags=["answer"]

@@ -76,7 +76,7 @@ def saturation(counts: np.ndarray, weights: Mapping[str, np.ndarray], title: str
     axes.axhline(3, color=GREY, linestyle="--", label="the ceiling, $k_1 + 1$")
     for label, values in weights.items():
         axes.plot(counts, values, marker="o", markersize=3, label=label)
-    axes.set(xlabel="Times the term occurs, $f$", ylabel="Weight ÷ idf")
+    axes.set(xlabel=r"Times the term occurs, $\mathit{tf}$", ylabel="Weight ÷ idf")
     axes.set(xlim=(0, counts[-1]), ylim=(0, 3.4), xticks=counts[::5])
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
