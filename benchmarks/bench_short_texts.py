@@ -1,4 +1,4 @@
-"""Quality and time on seven collections, against tf-idf + KMeans, GSDMM and MiniLM + KMeans."""
+"""Quality on seven collections, against tf-idf + KMeans, GSDMM and MiniLM + KMeans."""
 
 import warnings
 from collections.abc import Callable
@@ -12,7 +12,6 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from tweetopic import DMM
 
 import bkbook as bk
-from benchmarks.measure import timed
 
 COLLECTIONS = (*bk.datasets.STAND_INS, "stackoverflow", "searchsnippets", "biomedical")
 SEEDS = range(5)
@@ -49,10 +48,12 @@ def bridge(d: bk.datasets.Collection, seed: int, **settings: Any) -> np.ndarray:
     return model.fit_predict(d.texts, background=d.background)
 
 
-def measure(d: bk.datasets.Collection, encode: Encoder, seeds: range) -> list[dict[str, Any]]:
-    minilm = Remembering(encode)
-    # MiniLM + KMeans comes before bkbook with the encoder, whose time would omit the texts.
-    methods = {
+def load_minilm() -> Encoder:
+    return SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu").encode
+
+
+def methods(minilm: Encoder) -> dict[str, Callable[[bk.datasets.Collection, int], np.ndarray]]:
+    return {
         "tf-idf + KMeans": tf_idf,
         "GSDMM": gsdmm,
         "MiniLM + KMeans": lambda d, seed: k_means(minilm(d.texts), d, seed),
@@ -60,22 +61,21 @@ def measure(d: bk.datasets.Collection, encode: Encoder, seeds: range) -> list[di
         "bridge function, refined": bridge,
         "refined, with MiniLM": partial(bridge, encoder=minilm),
     }
+
+
+def measure(d: bk.datasets.Collection, minilm: Encoder) -> list[dict[str, Any]]:
     rows = []
-    for method, cluster in methods.items():
-        for seed in seeds:
-            labels, seconds = timed(partial(cluster, d, seed))
+    for method, cluster in methods(Remembering(minilm)).items():
+        for seed in SEEDS:
+            labels = cluster(d, seed)
             row = {"collection": d.name, "method": method, "seed": seed}
             for score in (bk.metrics.purity, bk.metrics.accuracy, bk.metrics.nmi):
                 row[score.__name__] = round(score(d.labels, labels), 4)
-            if seed == 0 and d.background and method != "refined, with MiniLM":
-                row["seconds"] = round(seconds, 3)
             rows.append(row)
     return rows
 
 
 def run() -> list[dict[str, Any]]:
     warnings.filterwarnings("ignore", "Texts with no words")
-    encode = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu").encode
-    warm_up = bk.datasets.load("scipy-docs")
-    measure(bk.datasets.Collection("warm-up", warm_up.texts, warm_up.labels), encode, range(1))
-    return [row for name in COLLECTIONS for row in measure(bk.datasets.load(name), encode, SEEDS)]
+    minilm = load_minilm()
+    return [row for name in COLLECTIONS for row in measure(bk.datasets.load(name), minilm)]

@@ -304,9 +304,7 @@ purity.assign(mean=purity.mean(axis=1))
 # [chapter 05](05-replication.ipynb)'s bag of words, with stems and a better search, does far better with no background either.
 
 # %% tags=["nbval-ignore-output"]
-on_stand_ins.pivot_table("seconds", "method", "collection", sort=False).rename_axis(
-    columns="seconds"
-)
+pd.DataFrame(stored("speed")).T.rename_axis(columns="seconds")
 
 # %% [markdown]
 # ## With no background (stored)
