@@ -14,9 +14,9 @@ NBVAL := --nbval --nbval-current-env --nbval-sanitize-with notebooks/nbval.cfg
 book: $(READY)
 	@$(TOOL).book
 
+# Two workers. loadscope keeps a notebook's cells together, in order.
 test: lint
-	"$(PY)" -m pytest -q tests
-	"$(PY)" -m pytest -q $(NBVAL) notebooks
+	"$(PY)" -m pytest -q -n 2 --dist loadscope $(NBVAL) notebooks tests
 
 lint: $(READY)
 	"$(PY)" -m ruff check .

@@ -25,6 +25,7 @@ dependencies:
   - pooch=1.9.0
   - psutil=7.2.2
   - pytest=9.1.1
+  - pytest-xdist=3.8.0
   - regex=2026.9.29
   - requests=2.34.2
   - ruff=0.16.9

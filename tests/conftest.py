@@ -1,11 +1,13 @@
 import os
 
+import matplotlib
 import pytest
 
 import bkbook as bk
 from tools.needs_data import skip_if_missing
 
-os.environ.update(BKBOOK_OFFLINE="1", BKBOOK_PROGRESS="0", MPLBACKEND="agg")
+os.environ.update(BKBOOK_OFFLINE="1", BKBOOK_PROGRESS="0")
+matplotlib.use("agg")
 
 
 @pytest.fixture(scope="session")

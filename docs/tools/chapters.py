@@ -55,6 +55,7 @@ def execute(chapter: Path) -> NotebookNode:
     """Run a chapter's script from the top, and return it as a notebook with outputs."""
     notebook = jupytext.read(chapter)
     os.environ["BKBOOK_PROGRESS"] = "0"
+    os.environ.pop("MPLBACKEND", None)  # or the kernel would show no figures
     encryption = "auto" if zmq.has("curve") else "disabled"  # a kernel warns without it
     NotebookClient(
         notebook,

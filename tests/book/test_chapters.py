@@ -1,5 +1,7 @@
 """What nbval and jupytext let through on their own."""
 
+import copy
+import os
 import re
 import subprocess
 import sys
@@ -21,6 +23,10 @@ def stored(chapter):
 
 def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def shown_text(cell):
+    return "".join(output.get("data", {}).get("text/plain", "") for output in cell.outputs[:1])
 
 
 def test_every_notebook_has_a_script():
@@ -58,24 +64,25 @@ def test_every_reference_is_cited():
     assert {key for path in CHAPTERS for key in CITATION.findall(path.read_text("utf-8"))} == KEYS
 
 
-@pytest.mark.parametrize("tampered", [False, True])
-def test_nbval_notices_a_changed_number(tmp_path, tampered):
-    notebook = stored(CHAPTERS[0])
-    last = next(i for i, cell in enumerate(notebook.cells) if "comparison" in tags(cell))
-    del notebook.cells[last + 1 :]
-    if tampered:
-        data = notebook.cells[last].outputs[0].data
-        for kind, text in data.items():
-            data[kind] = re.sub(
-                r"(?<=0\.\d\d)\d", lambda m: str((int(m[0]) + 1) % 10), text, count=1
-            )
+def test_nbval_notices_a_changed_number(tmp_path):
+    """Chapter 01 up to its first measured table, then that cell again with one digit changed."""
+    notebook, third_decimal = stored(CHAPTERS[1]), re.compile(r"(?<=0\.\d\d)\d")
+    cells = code_cells(notebook)
+    last = next(i for i, cell in enumerate(cells) if third_decimal.search(shown_text(cell)))
+    tampered = copy.deepcopy(cells[last])
+    tampered.id = "tampered"
+    data = tampered.outputs[0].data
+    for kind, text in data.items():
+        data[kind] = third_decimal.sub(lambda digit: str((int(digit[0]) + 1) % 10), text, count=1)
+    notebook.cells = [*cells[: last + 1], tampered]
     nbformat.write(notebook, tmp_path / "copy.ipynb")
     options = ["--nbval", "--nbval-current-env", "--nbval-sanitize-with", NOTEBOOKS / "nbval.cfg"]
-    result = subprocess.run(
+    report = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", *options, "copy.ipynb"],
         cwd=tmp_path,
+        env=os.environ | {"MPLBACKEND": ""},
         capture_output=True,
         text=True,
-    )
-    assert result.returncode == int(tampered), result.stdout
-    assert ("1 failed" in result.stdout) == tampered
+    ).stdout
+    assert f"Cell {last + 1}: Cell outputs differ" in report
+    assert f"1 failed, {last + 1} passed" in report

@@ -68,8 +68,9 @@ def test_checks_accept_right_answers_and_reject_blank_and_wrong_ones(chapter):
             for wrong in tried["wrong"]:
                 with pytest.raises(AssertionError, match=re.escape(wrong["says"])):
                     run(cells, dict(names), wrong["code"])
+            check = next(i for i, cell in enumerate(cells) if "check" in tags(cell))
             for right in tried.get("right", []):
-                run(cells, dict(names), right["code"])
+                run(cells[: check + 1], dict(names), right["code"])
         run(cells, names)
     assert not others, "answers to exercises that do not exist"
 

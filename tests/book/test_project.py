@@ -27,7 +27,8 @@ def test_conda_pins_every_dependency_at_pips_version():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
+    prose = re.sub(r"`[^`\n]+`", "code", page.read_text("utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)(?:#[\w-]+)?\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
