@@ -298,7 +298,8 @@ purity.assign(mean=purity.mean(axis=1))
 
 # %% [markdown]
 # We still lose on the headlines. A likely reason is that they turn on names, and MiniLM knows teams from companies. With the
-# encoder inside it, the bridge method leads on all four. Without it, the method is much quicker than encoding, though slower than plain k-means.
+# encoder inside it, the bridge method leads on all four, but it is the slowest by far, since the whole background must be encoded too.
+# Without it, the method is much quicker than MiniLM, though slower than plain k-means.
 #
 # Do not credit the background with our whole lead over tf-idf + KMeans. That recipe is close to chance on three of these collections, while
 # [chapter 05](05-replication.ipynb)'s bag of words, with stems and a better search, does far better with no background either.
