@@ -26,7 +26,6 @@
 # random, each run draws afresh. The whole chapter takes a few minutes.
 
 # %%
-import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -37,7 +36,6 @@ from bkbook.experiments import compare_backgrounds, mixed_pool, summarise, sweep
 from bkbook.plots.scores import bars, curves
 
 bk.plots.use_style()
-warnings.filterwarnings("ignore", "Texts with no words")  # a few forum titles; they count as wrong
 
 collections = [bk.datasets.load(name) for name in bk.datasets.STAND_INS]
 

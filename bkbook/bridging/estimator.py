@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from bkbook.bridging.matrices import is_filled
 from bkbook.bridging.members import Members
 from bkbook.bridging.refinement import Mixture, refine
 from bkbook.bridging.relevance import relevance
-from bkbook.bridging.sampling import merge_equal, sample
+from bkbook.bridging.sampling import Distinct, merge_equal, sample
 from bkbook.bridging.similarity import bridge_similarity
 from bkbook.bridging.space import N_STRONGEST, BridgingSpace, Items
 from bkbook.labels import UNPLACED, canonical_labels, canonical_order
@@ -30,6 +30,22 @@ from bkbook.parallel import blocks, progress
 from bkbook.validation import as_texts, whole_number
 
 _BLOCK = 4096  # texts placed at a time
+
+
+class _Bridged(NamedTuple):
+    """Texts that are ready to cluster. `weights`, `Z` and `S` are of the items at `rows`."""
+
+    texts: list[str]
+    space: BridgingSpace
+    distinct: Distinct
+    items: Items
+    documents: Items
+    rows: np.ndarray
+    weights: np.ndarray
+    Z: sparse.csr_array
+    S: np.ndarray
+    share: float
+    coverage: float
 
 
 class BridgeClustering(ClusterMixin, BaseEstimator):
@@ -95,61 +111,9 @@ class BridgeClustering(ClusterMixin, BaseEstimator):
         self, texts: Iterable[Any], y: Any = None, *, background: Iterable[Any] | None = None
     ) -> Self:
         """Cluster the texts. `y` is never read; it is there for scikit-learn's pipelines."""
-        is_auto = isinstance(self.n_clusters, str) and self.n_clusters.lower() == "auto"
-        wanted = 1 if is_auto else whole_number(self.n_clusters, 'n_clusters, unless "auto",')
-        for name in ("n_links", "n_trials", "sample_size"):
-            whole_number(getattr(self, name), name)
-        texts, space = as_texts(texts), self._new_space()
-        own, documents = space._learn(texts, y, background)
-        distinct = merge_equal(texts, own)
-        items = own.take(distinct.first_text)
-        if wanted > (n_items := len(distinct.weights)):
-            raise ValueError(
-                f"n_clusters is {wanted}, but there are only {n_items} distinct texts with words."
-            )
-
-        size = max(self.sample_size, min(20 * wanted, 10_000), 5 * wanted)
-        rows, weights = sample(distinct, size, self.random_state)
-        Z = space._cosines(items.vectors[rows])
-        bridged_share = float(np.average(is_filled(Z), weights=weights))
-        if self.refine:
-            Z = damp_hubs(adopt_orphans(Z, items.vectors[rows], weights, wanted), weights)
-        bridged = is_filled(Z)
-        if wanted > bridged.sum():
-            raise ValueError(
-                f"n_clusters is {wanted}, but only {bridged.sum()} distinct texts reach the "
-                "background. Use refine=True, or a background closer to the texts."
-            )
-        rows, weights, Z = rows[bridged], weights[bridged], Z[bridged]
-        S = bridge_similarity(Z, self.n_links)
-        self.n_clusters_, self.selection_ = wanted, None
-        if is_auto:
-            chosen = choose_count(S, weights, self.n_trials, self.random_state)
-            self.n_clusters_, self.selection_ = chosen
-        found = best_trial(S, self.n_clusters_, weights, self.n_trials, self.random_state)
-
-        self.space_, self._n_links, self.bridged_share_ = space, self.n_links, bridged_share
-        self.coverage_ = _coverage(own, documents)
-        if self.refine:
-            pull = pulls(S, found, weights)[np.arange(len(S)), found]
-            central = rows[pd.Series(pull).groupby(found).idxmax().to_numpy()]
-            start = np.full(n_items, UNPLACED)
-            start[rows] = found
-            labels, confidence = self._refine(items, documents, start, distinct.weights, central)
-        else:
-            votes = weights / np.sqrt(np.maximum(inside_sums(S, found, weights), 1e-30))[found]
-            self._placer = Members(Z, found, votes)
-            labels, confidence = self._place(items)
-            labels[rows] = found
-            gains = pulls(S, found, votes)
-            confidence[rows] = gains[np.arange(len(S)), found] / gains.sum(axis=1)
-
-        self._placer = self._placer.renumbered(canonical_order(labels, distinct.weights))
-        labels = canonical_labels(labels, distinct.weights)
-        self.labels_ = np.append(labels, UNPLACED)[distinct.item_of_text]
-        self.confidence_ = np.append(confidence, np.float32(0))[distinct.item_of_text]
-        self._texts, self._described = texts, None
-        _warn_of_empty(np.flatnonzero(distinct.item_of_text == UNPLACED))
+        bridged = self._bridge(as_texts(texts), y, background)
+        self._cluster(bridged)
+        _warn_of_empty(np.flatnonzero(bridged.distinct.item_of_text == UNPLACED))
         return self
 
     def fit_predict(
@@ -213,6 +177,80 @@ class BridgeClustering(ClusterMixin, BaseEstimator):
 
     _from_saved = classmethod(saving.unpack)
     _attach = saving.attach
+
+    def _wanted(self) -> int | None:
+        """The number of clusters, or None if it is to be chosen."""
+        if isinstance(self.n_clusters, str) and self.n_clusters.lower() == "auto":
+            return None
+        return whole_number(self.n_clusters, 'n_clusters, unless "auto",')
+
+    def _bridge(self, texts: list[str], y: Any, background: Any) -> _Bridged:
+        """The first half of `fit`. Its only random draws are a sample and a missing background."""
+        wanted = self._wanted() or 1
+        for name in ("n_links", "n_trials", "sample_size"):
+            whole_number(getattr(self, name), name)
+        space = self._new_space()
+        own, documents = space._learn(texts, y, background)
+        distinct = merge_equal(texts, own)
+        items = own.take(distinct.first_text)
+        if wanted > (n_items := len(distinct.weights)):
+            raise ValueError(
+                f"n_clusters is {wanted}, but there are only {n_items} distinct texts with words."
+            )
+
+        size = max(self.sample_size, min(20 * wanted, 10_000), 5 * wanted)
+        rows, weights = sample(distinct, size, self.random_state)
+        Z = space._cosines(items.vectors[rows])
+        share = float(np.average(is_filled(Z), weights=weights))
+        if self.refine:
+            Z = damp_hubs(adopt_orphans(Z, items.vectors[rows], weights, wanted), weights)
+        reaches = is_filled(Z)
+        if wanted > reaches.sum():
+            raise ValueError(
+                f"n_clusters is {wanted}, but only {reaches.sum()} distinct texts reach the "
+                "background. Use refine=True, or a background closer to the texts."
+            )
+        rows, weights, Z = rows[reaches], weights[reaches], Z[reaches]
+        S, coverage = bridge_similarity(Z, self.n_links), _coverage(own, documents)
+        return _Bridged(
+            texts, space, distinct, items, documents, rows, weights, Z, S, share, coverage
+        )
+
+    def _cluster(self, bridged: _Bridged) -> None:
+        """The second half of `fit`: search the similarities, then place every text."""
+        distinct, items = bridged.distinct, bridged.items
+        rows, weights, S = bridged.rows, bridged.weights, bridged.S
+        if wanted := self._wanted():
+            self.n_clusters_, self.selection_ = wanted, None
+        else:
+            chosen = choose_count(S, weights, self.n_trials, self.random_state)
+            self.n_clusters_, self.selection_ = chosen
+        found = best_trial(S, self.n_clusters_, weights, self.n_trials, self.random_state)
+
+        self.space_, self._n_links = bridged.space, self.n_links
+        self.bridged_share_, self.coverage_ = bridged.share, bridged.coverage
+        labels = np.full(len(distinct.weights), UNPLACED)
+        labels[rows] = found
+        if self.refine:
+            pull = pulls(S, found, weights)[np.arange(len(S)), found]
+            central = rows[pd.Series(pull).groupby(found).idxmax().to_numpy()]
+            labels, confidence = self._refine(
+                items, bridged.documents, labels, distinct.weights, central
+            )
+        else:
+            votes = weights / np.sqrt(np.maximum(inside_sums(S, found, weights), 1e-30))[found]
+            self._placer = Members(bridged.Z, found, votes)
+            confidence = np.empty(len(labels), np.float32)
+            others = np.flatnonzero(labels == UNPLACED)
+            labels[others], confidence[others] = self._place(items.take(others))
+            gains = pulls(S, found, votes)
+            confidence[rows] = gains[np.arange(len(S)), found] / gains.sum(axis=1)
+
+        self._placer = self._placer.renumbered(canonical_order(labels, distinct.weights))
+        labels = canonical_labels(labels, distinct.weights)
+        self.labels_ = np.append(labels, UNPLACED)[distinct.item_of_text]
+        self.confidence_ = np.append(confidence, np.float32(0))[distinct.item_of_text]
+        self._texts, self._described = bridged.texts, None
 
     def _new_space(self) -> BridgingSpace:
         return BridgingSpace(

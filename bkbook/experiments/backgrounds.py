@@ -10,6 +10,7 @@ from bkbook import datasets, inex, metrics
 from bkbook.bridging.estimator import BridgeClustering
 from bkbook.datasets import Collection
 from bkbook.parallel import progress
+from bkbook.validation import as_texts
 
 Draw = Callable[[np.random.Generator], list[str] | None]
 _OPENING_WORDS = 150
@@ -31,17 +32,22 @@ def compare_backgrounds(
 
     Returns:
         A row for each run: `collection`, `background`, `run`, `purity`, `accuracy`, `nmi` and
-        `coverage`, the share of the texts' words that the background holds.
+        `coverage`, the share of the texts' words that the background holds. A text that cannot be
+        placed counts as wrong.
     """
-    rows = []
+    rows, texts = [], as_texts(collection.texts)
     jobs = [(name, run) for name in backgrounds for run in range(n_runs)]
     for name, run in progress(jobs, collection.name, unit="run"):
         source = backgrounds[name]
-        documents = source(np.random.default_rng(run)) if callable(source) else source
         model = BridgeClustering(collection.n_classes, refine=refine, random_state=run)
-        labels = model.fit_predict(collection.texts, background=documents)
+        # The similarities cost the most, and are kept from run to run if nothing in them is drawn.
+        is_drawn = source is None or callable(source) or len(texts) > model.sample_size
+        if run == 0 or is_drawn:
+            documents = source(np.random.default_rng(run)) if callable(source) else source
+            bridged = model._bridge(texts, None, documents)
+        model._cluster(bridged)
         scores = {
-            score.__name__: score(collection.labels, labels)
+            score.__name__: score(collection.labels, model.labels_)
             for score in (metrics.purity, metrics.accuracy, metrics.nmi)
         }
         names = {"collection": collection.name, "background": name, "run": run}
