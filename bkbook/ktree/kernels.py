@@ -15,6 +15,7 @@ The arguments that recur are:
 
 import numpy as np
 
+from bkbook.ktree.dots import dots
 from bkbook.parallel import kernel
 
 UNIT = 32767
@@ -78,10 +79,7 @@ def fingerprints(vectors: Array, multipliers: Array, out: Array) -> None:
 
 @kernel
 def _dot(a: Array, b: Array) -> int:
-    total = np.int32(0)  # cannot overflow: neither vector is much longer than 2 ** 15
-    for i in range(len(a)):
-        total = np.int32(total + np.int32(a[i]) * np.int32(b[i]))
-    return int(total)
+    return int(dots(a, (b,))[0])  # cannot overflow: neither vector is much longer than 2 ** 15
 
 
 @kernel
@@ -169,13 +167,9 @@ def _descend(nodes: Records, centroids: Array, vector: Array, height: int) -> in
             b = a if a == last else nodes[a].next
             c = b if b == last else nodes[b].next
             d = c if c == last else nodes[c].next
-            with_a = with_b = with_c = with_d = np.int32(0)
-            for i in range(len(vector)):
-                value = np.int32(vector[i])
-                with_a = np.int32(with_a + value * np.int32(centroids[a, i]))
-                with_b = np.int32(with_b + value * np.int32(centroids[b, i]))
-                with_c = np.int32(with_c + value * np.int32(centroids[c, i]))
-                with_d = np.int32(with_d + value * np.int32(centroids[d, i]))
+            with_a, with_b, with_c, with_d = dots(
+                vector, (centroids[a], centroids[b], centroids[c], centroids[d])
+            )
             for child, dot in ((a, with_a), (b, with_b), (c, with_c), (d, with_d)):
                 if dot * nodes[child].scale > best:
                     node, best = child, dot * nodes[child].scale
