@@ -509,7 +509,7 @@ flat.set_index("method").rename_axis(columns="cohesion, with 95% interval")
 # %% [markdown]
 # So a plain K-tree is the wrong tool for a few clusters of 500 pages. It earns its place when you need
 # thousands of clusters, or every granularity at once, or when the documents never stop coming.
-# The [benchmarks](../docs/benchmarks.md) also run the refinement with no tree at all.
+# If flat clusters are all you want, the [benchmarks](../docs/benchmarks.md) show that the refinement does nearly as well with no tree at all.
 #
 # ## Recap
 #
