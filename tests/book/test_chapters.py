@@ -77,12 +77,13 @@ def test_nbval_notices_a_changed_number(tmp_path):
     notebook.cells = [*cells[: last + 1], tampered]
     nbformat.write(notebook, tmp_path / "copy.ipynb")
     options = ["--nbval", "--nbval-current-env", "--nbval-sanitize-with", NOTEBOOKS / "nbval.cfg"]
-    report = subprocess.run(
+    result = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", *options, "copy.ipynb"],
         cwd=tmp_path,
         env=os.environ | {"MPLBACKEND": ""},
         capture_output=True,
         text=True,
-    ).stdout
-    assert f"Cell {last + 1}: Cell outputs differ" in report
-    assert f"1 failed, {last + 1} passed" in report
+    )
+    assert result.returncode == 1, result.stdout
+    assert f"Cell {last + 1}: Cell outputs differ" in result.stdout
+    assert f"1 failed, {last + 1} passed" in result.stdout
